@@ -1,0 +1,30 @@
+"""Watches Triton's compiler, so that its errors, its time and its aborts are told apart from the test's."""
+
+from typing import Any
+
+import triton
+
+from triton_compat.worker import releases
+from triton_compat.worker.events import Compiling
+from triton_compat.worker.results import Outcome
+from triton_compat.worker.trace import Tracer
+
+
+def watch(tracer: Tracer) -> None:
+    compile_kernel = triton.compiler.compile
+
+    def watched(source: Any, *arguments: Any, **options: Any) -> Any:
+        tracer.channel.send(Compiling(str(getattr(source, "name", source))))
+        try:
+            return compile_kernel(source, *arguments, **options)
+        except Exception as error:
+            tracer.trace.compiler_errors.append(error)
+            raise
+        finally:
+            tracer.channel.send(Compiling(None))
+
+    def refuse(*_: Any, **__: Any) -> None:
+        raise tracer.verdict(Outcome.NOT_RUN, "The suite set TRITON_INTERPRET, so its kernel was never compiled.")
+
+    triton.compile = triton.compiler.compile = watched
+    releases.replace_stock_interpreter(refuse)

@@ -1,0 +1,27 @@
+"""Names what a host lacks, where nothing can be installed. Otherwise it would show as an error of every release."""
+
+import sys
+from collections.abc import Iterable
+from importlib import metadata
+
+
+class Unmet(Exception):
+    pass
+
+
+def check(needs: Iterable[str]) -> None:
+    from packaging.requirements import Requirement  # pytest's own dependency
+
+    missing = []
+    for requirement in map(Requirement, needs):
+        if requirement.marker and not requirement.marker.evaluate():
+            continue
+        try:
+            found = metadata.version(requirement.name)
+        except metadata.PackageNotFoundError:
+            missing.append(str(requirement))
+            continue
+        if not requirement.specifier.contains(found, prereleases=True):
+            missing.append(f"{requirement} (it has {found})")
+    if missing:
+        raise Unmet(f"{sys.executable} lacks what the suites need: {', '.join(missing)}. Install that, and run again.")

@@ -1,0 +1,118 @@
+"""The vocabulary that the host and the worker share: outcomes, results and cells."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+Mode = Literal["gpu", "cpu", "imported"]
+
+SCHEMA = 1
+WHOLE_SUITE = "*"
+"""Stands for the tests of a suite that was never collected."""
+
+MESSAGE_LIMIT = 4_000
+OUTPUT_LIMIT = 16_000
+
+
+class Outcome(str, Enum):
+    """From best to worst."""
+
+    PASSED = "passed"
+    INTERPRETED = "interpreted"
+    COMPILED = "compiled"
+    SKIPPED = "skipped"
+    NOT_RUN = "not-run"
+    WRONG_RESULT = "wrong-result"
+    ERROR = "error"
+    OUT_OF_RESOURCES = "out-of-resources"
+    COMPILE_ERROR = "compile-error"
+    TIMED_OUT = "timed-out"
+    CRASHED = "crashed"
+    MEMORY_FAULT = "memory-fault"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+SEVERITY = {outcome: rank for rank, outcome in enumerate(Outcome)}
+FAILURES = frozenset(outcome for outcome in Outcome if SEVERITY[outcome] > SEVERITY[Outcome.NOT_RUN])
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One test in one cell."""
+
+    suite: str
+    test: str
+    outcome: Outcome
+    message: str = ""
+    output: str = ""
+    seconds: float = 0.0
+    launches: int | None = None
+    """None where nobody counted: in imported results."""
+    known: str | None = None
+    """Why this failure was expected."""
+    control: tuple[Outcome, ...] = ()
+    """The outcomes that this test's deliberate fault must end in."""
+    note: str = ""
+
+
+def worst(results: Iterable[Result]) -> Result:
+    """Ties go by content, so that order never matters."""
+    return max(results, key=lambda result: (SEVERITY[result.outcome], result.known is None, repr(result)))
+
+
+@dataclass(frozen=True)
+class Known:
+    """An entry of `known` in matrix.yaml. A field left empty limits nothing."""
+
+    tests: tuple[str, ...]
+    reason: str
+    triton: str = ""
+    mode: tuple[str, ...] = ()
+    arch: tuple[str, ...] = ()
+    outcome: tuple[Outcome, ...] = ()
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One column, as cell.json holds it: first as planned, then as the worker measured it."""
+
+    id: str
+    triton: str
+    mode: Mode
+    torch: str | None = None
+    arch: str | None = None
+    state: Literal["planned", "running", "finished"] = "planned"
+    problem: str | None = None
+    """Why the cell is incomplete."""
+    engine: str | None = None
+    python: str | None = None
+    wheel_hash: str | None = None
+    ptxas: str | None = None
+    gpu: str | None = None
+    driver: str | None = None
+    detectors: tuple[str, ...] = ()
+    started: str | None = None
+    seconds: float | None = None
+    exit_status: int | None = None
+    collected: int = 0
+    config: str | None = None
+    """The path of matrix.yaml as it was given, for the command that reproduces a result."""
+    suites: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()
+    """The patterns of --test, if only some were asked for."""
+    pytest_args: tuple[str, ...] = ()
+    known: tuple[Known, ...] = ()
+    """The entries that cover this Triton release."""
+    published: tuple[str, ...] = ()
+    """The Triton releases that existed, so that a range can leave out those that nobody measured."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A cell with its results."""
+
+    cell: Cell
+    results: tuple[Result, ...]

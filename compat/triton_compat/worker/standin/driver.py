@@ -1,0 +1,89 @@
+"""A Triton driver with no GPU behind it. Triton's own launch path runs unchanged, with its checks of resources."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+import triton
+from triton.backends.compiler import GPUTarget
+
+from triton_compat.worker import releases, resources
+from triton_compat.worker.architectures import Card
+
+WARP = 32
+MAX_THREADS = 1024
+MAX_GRID = (2**31 - 1, 65535, 65535)
+
+
+@dataclass(frozen=True)
+class Launch:
+    name: str
+    source: Any
+    grid: tuple[int, int, int]
+    passed: tuple[Any, ...]
+    debug: bool
+
+
+class Driver:
+    def __init__(self, card: Card, launch: Callable[[Launch], None]) -> None:
+        self._card, self._launch = card, launch
+        self.utils = self
+
+    def launcher_cls(self, source: Any, metadata: Any) -> Callable[..., None]:
+        def launch(x: int, y: int, z: int, *passed: Any) -> None:
+            grid = (int(x), int(y), int(z))
+            if any(size > limit for size, limit in zip(grid, MAX_GRID, strict=True)):
+                raise RuntimeError(f"Triton Error [CUDA]: invalid argument (no GPU takes a grid of {grid})")
+            if min(grid) > 0:
+                self._launch(Launch(metadata.name, source, grid, passed, bool(metadata.debug)))
+
+        return launch
+
+    def load_binary(self, name: str, binary: bytes, *_: Any) -> tuple[Any, ...]:
+        usage = resources.of(binary)
+        return releases.loaded_binary(usage.registers, usage.stack // 4, MAX_THREADS)
+
+    def unload_module(self, module: object) -> None:
+        pass
+
+    def get_device_properties(self, device: int) -> dict[str, int]:
+        return {
+            "max_shared_mem": self._card.shared_kib * 1024,
+            "max_num_regs": 65536,
+            "multiprocessor_count": self._card.multiprocessors,
+            "warpSize": WARP,
+            "sm_clock_rate": 1_500_000,
+            "mem_clock_rate": 1_500_000,
+            "mem_bus_width": 5120,
+        }
+
+    def get_current_target(self) -> Any:
+        return GPUTarget("cuda", self._card.capability, WARP)
+
+    def get_device_capability(self, device: int = 0) -> tuple[int, int]:
+        return divmod(self._card.capability, 10)
+
+    def get_current_device(self) -> int:
+        return 0
+
+    def set_current_device(self, device: int) -> None:
+        pass
+
+    def get_current_stream(self, device: int = 0) -> int:
+        return 0
+
+    def get_active_torch_device(self) -> Any:
+        return torch.device("cuda", 0)
+
+    def get_device_interface(self) -> Any:
+        return torch.cuda
+
+    def get_benchmarker(self) -> Any:
+        return triton.testing.do_bench
+
+    def get_empty_cache_for_benchmark(self) -> Any:
+        return torch.empty(1, device="cuda")
+
+    def clear_cache(self, cache: object) -> None:
+        pass

@@ -1,0 +1,39 @@
+"""What happened below the test that is running: its launches, and which exceptions came from the compiler."""
+
+from dataclasses import dataclass, field
+
+from triton_compat.worker.events import Channel
+from triton_compat.worker.results import Outcome
+
+
+class CannotRun(Exception):
+    """The cell is not what its column says, or cannot use its GPU."""
+
+
+class Verdict(BaseException):
+    """Ends a test. It is no Exception, so `except Exception` in a project's code lets it pass."""
+
+    def __init__(self, outcome: Outcome, message: str) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+
+
+@dataclass
+class Trace:
+    launches: int = 0
+    verdict: Verdict | None = None
+    """Kept, so that it stands even if the test catches it."""
+    compiler_errors: list[BaseException] = field(default_factory=list)
+    tuned: dict[str, str] = field(default_factory=dict)
+    """For each autotuned kernel, which configuration ran."""
+
+
+class Tracer:
+    def __init__(self, channel: Channel) -> None:
+        self.channel = channel
+        self.trace = Trace()
+
+    def verdict(self, outcome: Outcome, message: str) -> Verdict:
+        """To be raised. The first one stands."""
+        self.trace.verdict = self.trace.verdict or Verdict(outcome, message)
+        return self.trace.verdict
