@@ -1,0 +1,49 @@
+"""One Triton release, packed small enough to carry to a host with no network."""
+
+import shutil
+import subprocess
+import tarfile
+from pathlib import Path
+
+from triton_compat import store
+from triton_compat.console import progress
+from triton_compat.errors import BuildError
+
+# The profiler, the disassembler and AMD's libraries. The compiler and ptxas stay as they are.
+UNNEEDED = (
+    "triton/instrumentation",
+    "triton/_C/libproton.so",
+    "triton/backends/amd/lib",
+    "triton/backends/nvidia/lib/cupti*",
+    "triton/backends/nvidia/bin/nvdisasm",
+)
+LIBRARY = "triton/_C/libtriton.so"
+
+
+def slim(installed: Path) -> Path:
+    """A copy of an installed Triton without its symbols and the parts in UNNEEDED."""
+
+    def unneeded(folder: str, names: list[str]) -> list[str]:
+        dropped = ("__pycache__", LIBRARY, *UNNEEDED)
+        return [name for name in names if any(Path(folder, name).match(pattern) for pattern in dropped)]
+
+    def build(folder: Path) -> None:
+        if not shutil.which("strip"):
+            raise BuildError("Packing Triton needs the `strip` command. Install binutils.")
+        shutil.copytree(installed, folder, ignore=unneeded, dirs_exist_ok=True)
+        done = subprocess.run(["strip", "-o", folder / LIBRARY, installed / LIBRARY], capture_output=True, text=True)
+        if done.returncode:
+            raise BuildError(f"`strip` failed on {installed / LIBRARY}: {done.stderr.strip()}")
+
+    return store.entry("slim", installed.name, UNNEEDED, build)
+
+
+def packed(tree: Path) -> Path:
+    """The archive of a folder that `slim` made."""
+
+    def build(folder: Path) -> None:
+        progress(f"Packing {tree.name} (a minute or two, once)")
+        with tarfile.open(folder / "triton.tar.xz", "w:xz", preset=4) as archive:
+            archive.add(tree, ".")
+
+    return store.entry("archives", tree.name, "xz", build) / "triton.tar.xz"

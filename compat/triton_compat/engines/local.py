@@ -1,0 +1,99 @@
+"""The engines `venv` and `current`: a worker on this machine, with each Triton laid over one torch."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from triton_compat import index, layers, packages
+from triton_compat.console import progress
+from triton_compat.engines.base import Environment, Worker
+from triton_compat.errors import CompatError
+from triton_compat.plan import Plan, PlannedCell
+from triton_compat.sources import Sources
+from triton_compat.worker.job import Job
+
+PROBE = "import sys; from importlib.metadata import version; print('%d.%d' % sys.version_info[:2], version('torch'))"
+
+
+class _Subprocess:
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        self._process = process
+
+    def lines(self) -> Iterator[str]:
+        yield from self._process.stdout or ()
+
+    def kill(self) -> None:
+        self._process.kill()
+
+
+class _Local:
+    @contextmanager
+    def start(self, environment: Environment, job: Job, job_file: Path) -> Iterator[Worker]:
+        with subprocess.Popen(
+            [environment.runtime, layers.worker(), job_file],
+            env=os.environ | {"PATH": f"{Path(environment.runtime).parent}{os.pathsep}{os.environ.get('PATH', '')}"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            start_new_session=True,  # Ctrl-C is for the host, which stops it in good order
+        ) as process:
+            try:
+                yield _Subprocess(process)
+            finally:
+                process.kill()
+
+
+class Venv(_Local):
+    def __init__(self, plan: Plan, sources: Sources) -> None:
+        self._plan, self._sources = plan, sources
+
+    def group(self, planned: PlannedCell) -> str:
+        """The torch. With no GPU it only computes references, so one serves every release."""
+        if planned.paired and planned.cell.mode == "cpu":
+            return index.newest_torch(self._plan.python)
+        return planned.cell.torch or index.newest_torch(self._plan.python)
+
+    def build(self, planned: PlannedCell) -> Environment:
+        python = self._plan.python
+        runtime = layers.torch_environment(self.group(planned), python)
+        triton = layers.triton_folder(planned.triton, python)
+        extra = packages.folder(self._plan, self._sources, python, self.group(planned))
+        return Environment(str(runtime), python, str(triton), triton.name, extra)
+
+
+class Current(_Local):
+    def __init__(self, plan: Plan, sources: Sources) -> None:
+        self._plan, self._sources = plan, sources
+        self._runtime, self._python, torch = _active_environment()
+        progress(f"Using torch {torch} and Python {self._python} of {self._runtime}")
+        for planned in plan.cells:
+            if not planned.paired and planned.cell.torch != torch.partition("+")[0]:
+                raise CompatError(
+                    f"{planned.cell.id} needs torch {planned.cell.torch}, but --engine current keeps this "
+                    f"environment's {torch}. Use --engine venv, or --torch paired."
+                )
+
+    def group(self, planned: PlannedCell) -> str:
+        return self._runtime
+
+    def build(self, planned: PlannedCell) -> Environment:
+        triton = layers.triton_folder(planned.triton, self._python)
+        extra, needs = packages.own_folder(self._plan, self._sources, self._python)
+        return Environment(self._runtime, self._python, str(triton), triton.name, extra, needs)
+
+
+def _active_environment() -> tuple[str, str, str]:
+    """nox, pipx and uvx put an environment of their own in front, so it is the first one that has a torch."""
+    on_path = (str(Path(folder, "python3").absolute()) for folder in os.get_exec_path())
+    for python in dict.fromkeys((sys.executable, *on_path)):
+        if os.access(python, os.X_OK):
+            answer = subprocess.run([python, "-c", PROBE], capture_output=True, text=True)
+            if answer.returncode == 0:
+                version, torch = answer.stdout.split()[-2:]
+                return python, version, torch
+    raise CompatError("--engine current needs an active environment that has torch. Activate one, or use --engine venv.")

@@ -1,0 +1,16 @@
+"""Fills the templates. In HTML and SVG, every value is escaped."""
+
+import jinja2
+
+_environment = jinja2.Environment(
+    loader=jinja2.PackageLoader("triton_compat"),
+    autoescape=jinja2.select_autoescape(["html.j2", "svg.j2"], default_for_string=True),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def render(template: str, /, **values: object) -> str:
+    return _environment.get_template(template).render(values)

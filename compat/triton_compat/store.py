@@ -1,0 +1,51 @@
+"""What runs share: folders named by a hash of their inputs, which are either whole or absent."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from triton_compat.console import progress
+
+
+def root() -> Path:
+    return Path(os.environ.get("TRITON_COMPAT_CACHE") or platformdirs.user_cache_dir("triton-compat")).absolute()
+
+
+def digest(inputs: object) -> str:
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def lock(kind: str, name: str) -> FileLock:
+    """The lock that guards the making of one entry."""
+    (root() / kind).mkdir(parents=True, exist_ok=True)
+    guard = FileLock(root() / kind / f"{name}.lock")
+    try:
+        with guard.acquire(blocking=False):
+            pass
+    except Timeout:
+        progress(f"Waiting for {name}, which is being built already")
+    return guard
+
+
+def entry(kind: str, label: str, inputs: object, build: Callable[[Path], object]) -> Path:
+    """The folder for these inputs. If there is none, `build` fills an empty one, which is then renamed into place."""
+    folder = root() / kind / f"{label}-{digest(inputs)}"
+    if folder.is_dir():
+        return folder
+    with lock(kind, folder.name):
+        if not folder.is_dir():
+            partial = folder.with_name(f"{folder.name}.partial")
+            shutil.rmtree(partial, ignore_errors=True)  # left by a run that was killed
+            partial.mkdir()
+            try:
+                build(partial)
+                partial.rename(folder)
+            finally:
+                shutil.rmtree(partial, ignore_errors=True)
+    return folder

@@ -1,0 +1,84 @@
+"""Reads YAML as plain text, lists and mappings, with the line of each. Nothing becomes a number, so 3.10 stays 3.10."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import yaml
+
+from triton_compat.errors import CompatError
+
+MAX_BYTES = 1_000_000
+MAX_DEPTH = 20
+MAX_VALUES = 100_000
+
+Location = tuple[str | int, ...]
+
+
+@dataclass
+class Document:
+    path: Path
+    data: object = None
+    lines: dict[Location, int] = field(default_factory=dict)
+
+    def where(self, location: Location) -> str:
+        while location and location not in self.lines:
+            location = location[:-1]
+        return f"{self.path}, line {self.lines[location]}" if location else str(self.path)
+
+
+def read(path: Path) -> Document:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise CompatError(f"There is no {path}. Write one with `triton-compat init`, or name one with -c.") from None
+    if len(content) > MAX_BYTES:
+        raise CompatError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes.")
+    document = Document(path)
+    try:
+        _check_depth(content, path)
+        if node := yaml.compose(content, yaml.SafeLoader):
+            document.data = _plain(node, (), document)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        advice = "Indent with spaces, and put quotes around a value that starts with one of * > ! & @ or holds `: `."
+        raise CompatError(f"{path}, line {line}: not valid YAML: {error.problem}. {advice}") from None
+    except yaml.YAMLError as error:
+        raise CompatError(f"{path} is not UTF-8 text ({str(error).splitlines()[0]}). Save it as UTF-8.") from None
+    return document
+
+
+def _check_depth(content: bytes, path: Path) -> None:
+    depth = 0
+    for event in yaml.parse(content, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise CompatError(f"{path} is nested deeper than the limit of {MAX_DEPTH} levels.")
+
+
+def _plain(node: yaml.Node, location: Location, document: Document) -> object:
+    document.lines.setdefault(location, node.start_mark.line + 1)
+    if len(document.lines) > MAX_VALUES or len(location) > MAX_DEPTH:
+        raise CompatError(f"{document.path} expands past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels.")
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item, (*location, index), document) for index, item in enumerate(node.value)]
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node, location, document)
+    return None if node.tag.endswith(":null") else node.value
+
+
+def _mapping(node: yaml.MappingNode, location: Location, document: Document) -> dict[str, object]:
+    mapping: dict[str, object] = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise CompatError(f"{document.path}, line {line}: a key must be plain text.")
+        if key.value in mapping:
+            first = document.lines[(*location, key.value)]
+            raise CompatError(f"{document.path}, line {line}: `{key.value}` was given already, on line {first}.")
+        document.lines[(*location, key.value)] = line
+        mapping[key.value] = _plain(value, (*location, key.value), document)
+    inherited = mapping.pop("<<", None)
+    for parent in inherited if isinstance(inherited, list) else [inherited]:
+        mapping = (parent if isinstance(parent, dict) else {}) | mapping
+    return mapping
