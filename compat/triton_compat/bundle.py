@@ -22,7 +22,7 @@ def write(plan: Plan, folder: Path) -> None:
         raise CompatError(f"{folder} exists and is not a bundle. Name a new or empty folder.")
     sources = Sources.of(plan)
     files = _source_files(sources)
-    own, needs = packages.own_folder(plan, sources, plan.python)
+    own, needs = packages.own_folder(plan, plan.python)
     with ThreadPoolExecutor(cores()) as pool:
         trees = list(pool.map(lambda planned: _slim(planned, plan.python), plan.cells))
         packed = dict(zip(trees, pool.map(archives.packed, trees), strict=True))

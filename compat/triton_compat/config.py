@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
+from packaging.specifiers import SpecifierSet
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
 
@@ -94,9 +95,6 @@ class KnownSection(Section):
     arch: Many[Arch] = ()
     outcome: Many[Annotated[Outcome, AfterValidator(_failure)]] = ()
 
-    def entry(self) -> Known:
-        return Known(**self.model_dump())
-
 
 class Matrix(Section):
     triton: Annotated[Many[str], AfterValidator(_choices), Field(min_length=1)]
@@ -116,6 +114,10 @@ class Matrix(Section):
     """Seconds for each test, apart from compiling."""
     known: Many[KnownSection] = ()
     """Expected failures."""
+
+    def known_on(self, triton: str) -> tuple[Known, ...]:
+        covering = (entry for entry in self.known if SpecifierSet(entry.triton).contains(triton, prereleases=True))
+        return tuple(Known(**entry.model_dump()) for entry in covering)
 
 
 def load(path: Path, paths: Literal["checked", "unchecked"] = "checked") -> Matrix:

@@ -1,10 +1,20 @@
-"""The terminal. Text from users and tools is never read as markup."""
+"""The terminal. Text from users and tools is never read as markup, or as a command."""
 
 from rich.console import Console
 
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+from triton_compat.worker.text import for_log
+
+_out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+_err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    _out.print(for_log(text), style=style)
 
 
 def progress(text: str) -> None:
-    err.print(text, style="dim")
+    _err.print(for_log(text), style="dim")
+
+
+def complain(text: str) -> None:
+    _err.print(for_log(text), style="red")

@@ -32,7 +32,9 @@ def releases(package: str, python: str | None = None, max_age: float = DAY) -> l
         except Exception as error:  # whatever its HTTP client raises
             raise BuildError(redacted(f"{type(error).__name__}: {error}")) from error
         if not found:
-            raise BuildError(f"it lists no {package} wheel for this platform" + (f" and Python {python}" if python else ""))
+            raise BuildError(
+                f"it lists no {package} wheel for this platform" + (f" and Python {python}" if python else "")
+            )
         return [str(version) for version in sorted(found)]
 
     return _remembered(["releases", package, python], look_up, max_age)

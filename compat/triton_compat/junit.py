@@ -4,17 +4,21 @@ import math
 import xml.etree.ElementTree as ET
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from junitparser import Error, Failure, JUnitXml, JUnitXmlError, Skipped, SystemErr, SystemOut, TestCase
+from pydantic import FiniteFloat, TypeAdapter
 
 from triton_compat.errors import CompatError
 from triton_compat.worker.folders import PROPERTY
-from triton_compat.worker.results import FAILURES, MESSAGE_LIMIT, OUTPUT_LIMIT, Outcome, Result, worst
+from triton_compat.worker.results import FAILURES, MESSAGE_LIMIT, OUTPUT_LIMIT, Kernel, Outcome, Result, worst
 from triton_compat.worker.text import excerpt, printable
 
 MAX_BYTES = 500_000_000
 OUTCOMES = {str(outcome): outcome for outcome in Outcome}
+_KERNELS = TypeAdapter(list[tuple[str, int, int, int, tuple[FiniteFloat, ...]]])
+_FLAKY = TypeAdapter(tuple[int, int])
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,14 @@ def _result(suite: str, case: TestCase) -> Result:
         known=marks.get("known"),
         control=tuple(OUTCOMES[name] for name in marks.get("control", "").split()),
         note=marks.get("note", ""),
+        kernels=_kernels(marks["kernels"]) if "kernels" in marks else (),
+        flaky=_FLAKY.validate_python(marks["flaky"].split("/")) if "flaky" in marks else None,
     )
+
+
+@lru_cache(maxsize=4096)
+def _kernels(text: str) -> tuple[Kernel, ...]:
+    return tuple(Kernel(*fields) for fields in _KERNELS.validate_json(text))
 
 
 def _foreign_outcome(element: ET.Element, ending: object) -> Outcome:

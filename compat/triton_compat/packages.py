@@ -48,20 +48,20 @@ class Entry:
         return ["-r", str(self.file)] if self.file else [self.text]
 
 
-def folder(plan: Plan, sources: Sources, python: str, torch: str) -> Path | None:
+def folder(plan: Plan, python: str) -> Path | None:
     """Everything in `install`, with its dependencies."""
     if not plan.matrix.install:
         return None
     entries = [Entry(text, plan.root) for text in plan.matrix.install]
-    return _installed(entries, plan, sources, python, [])
+    return _installed(entries, plan, python, [])
 
 
-def own_folder(plan: Plan, sources: Sources, python: str) -> tuple[Path | None, tuple[str, ...]]:
+def own_folder(plan: Plan, python: str) -> tuple[Path | None, tuple[str, ...]]:
     """The project's own code, and the requirements that are left for the environment to meet."""
     entries = list(_flattened([Entry(text, plan.root) for text in plan.matrix.install]))
     own = [entry for entry in entries if entry.project]
     needs = [requirement for entry in entries if not entry.project and (requirement := _parsed(entry.text))]
-    installed = _installed(own, plan, sources, python, ["--no-deps"]) if own else None
+    installed = _installed(own, plan, python, ["--no-deps"]) if own else None
     extras = ["", *(extra for entry in own if entry.project for extra in entry.project[1])]
     for distribution in metadata.distributions(path=[str(installed)] if installed else []):
         for requirement in map(Requirement, distribution.requires or ()):
@@ -74,7 +74,7 @@ def own_folder(plan: Plan, sources: Sources, python: str) -> tuple[Path | None, 
     return installed, tuple(str(need) for need in needs if canonicalize_name(need.name) not in THE_CELLS_OWN)
 
 
-def _installed(entries: list[Entry], plan: Plan, sources: Sources, python: str, options: list[str]) -> Path:
+def _installed(entries: list[Entry], plan: Plan, python: str, options: list[str]) -> Path:
     flat = list(_flattened(entries))
     projects = [entry.project[0] for entry in flat if entry.project]
 

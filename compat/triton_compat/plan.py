@@ -16,7 +16,7 @@ from triton_compat.errors import CompatError
 from triton_compat.machine import Setting
 from triton_compat.worker.architectures import CARDS
 from triton_compat.worker.job import Suite
-from triton_compat.worker.results import Cell, Known
+from triton_compat.worker.results import Cell
 
 PYTHONS_FOR_EVERY_RELEASE = ("3.11", "3.12")
 
@@ -86,10 +86,6 @@ def make(selection: Selection, setting: Setting) -> Plan:
     return replace(plan, cells=tuple(chosen))
 
 
-def applicable(known: Iterable[config.KnownSection], triton: str) -> tuple[Known, ...]:
-    return tuple(entry.entry() for entry in known if SpecifierSet(entry.triton).contains(triton, prereleases=True))
-
-
 def _cells(plan: Plan, selection: Selection) -> dict[str, PlannedCell]:
     matrix, mode = plan.matrix, plan.setting.mode
     torch = selection.torch or matrix.torch
@@ -111,12 +107,13 @@ def _cells(plan: Plan, selection: Selection) -> dict[str, PlannedCell]:
                 mode=mode,
                 torch=None if paired else torch,
                 arch=arch,
+                origin=triton.origin,
                 engine=plan.setting.engine,
                 config=str(selection.config),
                 suites=tuple(suite.name for suite in plan.suites),
                 tests=selection.tests,
                 pytest_args=selection.pytest_args,
-                known=applicable(matrix.known, triton.version),
+                known=matrix.known_on(triton.version),
                 published=tuple(_final(index.releases("triton"))),
             )
             cells[cell.id] = PlannedCell(cell, triton, paired)

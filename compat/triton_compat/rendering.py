@@ -1,5 +1,7 @@
 """Fills the templates. In HTML and SVG, every value is escaped."""
 
+from importlib.resources import files
+
 import jinja2
 
 _environment = jinja2.Environment(
@@ -10,6 +12,8 @@ _environment = jinja2.Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
+_environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_environment.globals["verbatim"] = lambda name: files("triton_compat").joinpath("templates", name).read_text("utf-8")
 
 
 def render(template: str, /, **values: object) -> str:

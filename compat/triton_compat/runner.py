@@ -2,12 +2,13 @@
 
 import tempfile
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from triton_compat import compile_cache, runs
-from triton_compat.console import err, progress
+from triton_compat.console import complain, progress
 from triton_compat.engines.base import Engine, Environment, Worker
 from triton_compat.engines.images import Images
 from triton_compat.engines.local import Current, Venv
@@ -34,12 +35,12 @@ class Options:
 def engine_for(plan: Plan, sources: Sources, options: Options) -> Engine:
     if plan.setting.engine == "docker":
         return Images(plan, sources, options.base_image, options.network)
-    return Current(plan, sources) if plan.setting.engine == "current" else Venv(plan, sources)
+    return Current(plan) if plan.setting.engine == "current" else Venv(plan)
 
 
-def announce(plan: Plan, out: Path) -> None:
+def announce(cells: Iterable[PlannedCell], out: Path) -> None:
     """Writes every cell as `not-run`, so that one which never reports cannot go missing."""
-    for planned in plan.cells:
+    for planned in cells:
         folders.write_column(out, folders.unstarted(planned.cell, NOT_STARTED))
 
 
@@ -56,6 +57,8 @@ class Runner:
 
     def run(self, out: Path) -> None:
         """When it is interrupted, the workers save what they have and stop before it raises."""
+        folders.clear(out)
+        announce(self._plan.cells, out)
         groups = defaultdict(list)
         for planned in self._plan.cells:
             groups[self._engine.group(planned)].append(planned)
@@ -83,7 +86,7 @@ class Runner:
         try:
             return self._engine.build(planned)
         except (BuildError, OSError) as error:
-            err.print(f"{planned.cell.id}: {excerpt(str(error), MESSAGE_LIMIT)}", style="red")
+            complain(f"{planned.cell.id}: {excerpt(str(error), MESSAGE_LIMIT)}")
             return BuildError(str(error))
 
     def _build_group(self, group: list[PlannedCell], out: Path) -> dict[Cell, Environment]:
@@ -131,7 +134,7 @@ class Runner:
                     progress(lines[-1])
                 self._workers.discard(worker)
         except (BuildError, OSError) as error:
-            err.print(str(error), style="red")
+            complain(str(error))
             lines.append(str(error))
         return "\n".join(lines)
 

@@ -1,27 +1,43 @@
-"""Reads runs from disk, and joins them."""
+"""Runs on disk, and other people's JUnit files, as columns."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
-from pydantic import TypeAdapter, ValidationError
+from packaging.version import Version
+from pydantic import TypeAdapter
 
-from triton_compat import junit
+from triton_compat import config, junit, merging, spelling
 from triton_compat.errors import CompatError
-from triton_compat.worker import folders
-from triton_compat.worker.results import SCHEMA, WHOLE_SUITE, Cell, Column, Outcome, Result, worst
+from triton_compat.worker import folders, verdict
+from triton_compat.worker.results import SCHEMA, Cell, Column
 
+MAX_RECORD_BYTES = 10_000_000
 _CELL = TypeAdapter(Cell)
+_LABELS = {"triton": spelling.version, "torch": spelling.version, "arch": spelling.arch, "suite": str}
 
 
-def read(path: Path) -> list[Column]:
+def load(path: Path, matrix: config.Matrix | None = None) -> list[Column]:
+    """One run, merged and marked."""
+    return [verdict.marked(column) for column in with_known(merging.merge(read(path)), matrix)]
+
+
+def with_known(columns: list[Column], matrix: config.Matrix | None) -> list[Column]:
+    """With the `known` entries of this matrix.yaml, in place of those that the cells ran with."""
+    if matrix is None:
+        return columns
+    return [replace(column, cell=replace(column.cell, known=matrix.known_on(column.cell.triton))) for column in columns]
+
+
+def read(path: Path, leave_out: Path | None = None) -> list[Column]:
     """Every cell below a folder, whatever the folders on the way are called."""
     if path.is_file():
         raise CompatError(f"{path} is a file, not a run. For JUnit XML, say whose it is: --junit triton=3.5.1:{path}")
     records = sorted(path.rglob(folders.RECORD))
+    if leave_out and leave_out.resolve() != path.resolve():
+        records = [record for record in records if record.resolve().parents[1] != leave_out.resolve() / "cells"]
     if not records:
         raise CompatError(f"There is no run in {path}: it has no {folders.RECORD}. `triton-compat run` makes one.")
     return [read_cell(record.parent) for record in records]
@@ -29,6 +45,8 @@ def read(path: Path) -> list[Column]:
 
 def read_cell(folder: Path) -> Column:
     record = folder / folders.RECORD
+    if record.stat().st_size > MAX_RECORD_BYTES:
+        raise CompatError(f"{record} is larger than the limit of {MAX_RECORD_BYTES:,} bytes.")
     try:
         fields = json.loads(record.read_bytes())
         if fields["schema"] > SCHEMA:
@@ -36,108 +54,54 @@ def read_cell(folder: Path) -> Column:
         cell = _CELL.validate_python(fields)
         for release in (cell.triton, *cell.published):
             Version(release)
-    except (ValueError, LookupError, TypeError, ValidationError, InvalidVersion, RecursionError) as error:
+        if not re.fullmatch(r"\w[\w.+!~-]{0,200}", cell.id):  # it becomes a folder's name
+            raise ValueError(f"{cell.id!r} is not a cell's id")
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise CompatError(f"{record} is not a cell's record: {error}") from None
+    logs = tuple(folder.glob(folders.LOG))
     try:
-        return Column(cell, junit.read(folder / folders.JUNIT).results)
+        return Column(cell, junit.read(folder / folders.JUNIT).results, logs)
     except (CompatError, OSError) as error:  # one lost file should not cost the whole report
-        return Column(replace(cell, problem=f"Its results cannot be read: {error}"), ())
+        return replace(folders.unstarted(cell, f"Its results cannot be read: {error}"), logs=logs)
 
 
-def merge(columns: Iterable[Column]) -> list[Column]:
-    """One column for each thing that was measured, in version order. The order of the input never matters."""
-    columns = sorted(columns, key=lambda column: (column.cell.started or "", repr(column.cell)))
-    furthest: dict[str, int] = defaultdict(int)
-    for column in columns:
-        furthest[column.cell.id] = max(furthest[column.cell.id], _progress(column.cell))
-    groups = defaultdict(list)
-    for column in columns:
-        if _progress(column.cell) == furthest[column.cell.id]:
-            groups[_identity(column.cell)].append(column)
-    joined = sorted(map(_join, groups.values()), key=_order)
-    owed = defaultdict(set)  # what a superseded placeholder promised
-    for column in columns:
-        owed[column.cell.id].update(column.cell.suites)
-    return _named_apart(_spelled_out([_with_placeholders(column, owed[column.cell.id]) for column in joined]))
-
-
-def _progress(cell: Cell) -> int:
-    """A cell that measured itself supersedes one that failed to start, and that one a mere plan."""
-    return 2 if cell.wheel_hash or cell.mode == "imported" else int(cell.state != "planned")
-
-
-def _identity(cell: Cell) -> tuple[object, ...]:
-    measured = (cell.triton, cell.torch, cell.arch, cell.mode, cell.wheel_hash, cell.detectors)
-    return measured if _progress(cell) == 2 else (cell.id,)
-
-
-def _order(column: Column) -> tuple[object, ...]:
-    cell = column.cell
-    return (Version(cell.triton), cell.mode != "gpu", len(cell.arch or ""), cell.arch or "", repr(_identity(cell)))
-
-
-def _join(columns: list[Column]) -> Column:
-    if len(columns) == 1:
-        return columns[0]
-    found = defaultdict(list)
-    for column in sorted(columns, key=lambda column: (repr(column.cell), repr(column.results))):
-        for result in column.results:
-            found[result.suite, result.test].append(result)
-    collected = {suite for suite, test in found if test != WHOLE_SUITE}
-    results = tuple(_reconcile(same) for (suite, test), same in found.items() if test != WHOLE_SUITE or suite not in collected)
-    cells = [column.cell for column in columns]
-    cell = replace(
-        cells[-1],
-        problem=next(filter(None, (cell.problem for cell in cells)), None),
-        state="finished" if all(cell.state == "finished" for cell in cells) else cells[-1].state,
-        suites=tuple(dict.fromkeys(suite for cell in cells for suite in cell.suites)),
-        collected=sum(result.test != WHOLE_SUITE for result in results),
+def imported(argument: str) -> Column:
+    """From `triton=3.5.1,torch=2.9.1:FILE`."""
+    text, _, file = argument.partition(":")
+    pairs = [[part.strip() for part in pair.partition("=")] for pair in text.split(",")]
+    keys = [key for key, _, _ in pairs]
+    if not file or "triton" not in keys or not set(keys) <= _LABELS.keys() or len(set(keys)) < len(keys):
+        example = "triton=3.5.1,torch=2.9.1:results.xml"
+        raise CompatError(
+            f"--junit {argument}: expected labels and a file, as in {example}. Labels: {', '.join(_LABELS)}."
+        )
+    try:
+        labels = {key: _LABELS[key](value) for key, _, value in pairs}
+    except ValueError as error:
+        raise CompatError(f"--junit {argument}: {error}.") from None
+    report = junit.read(Path(file).expanduser(), labels.get("suite"))
+    torch = labels.get("torch")
+    cell = Cell(
+        id="-".join(
+            filter(None, ("triton", labels["triton"], torch and f"torch-{torch}", "imported", labels.get("arch")))
+        ),
+        triton=labels["triton"],
+        mode="imported",
+        torch=torch,
+        arch=labels.get("arch"),
+        state="finished",
+        problem=f"The run that wrote {Path(file).name} was interrupted." if report.interrupted else None,
+        collected=len(report.results),
+        suites=tuple(dict.fromkeys(result.suite for result in report.results)),
     )
-    return Column(cell, results)
+    return Column(cell, report.results)
 
 
-def _reconcile(results: list[Result]) -> Result:
-    measured = [result for result in results if result.outcome is not Outcome.NOT_RUN] or results
-    chosen = worst(measured)
-    if len(measured) == 1 or chosen.outcome is Outcome.NOT_RUN:
-        return chosen
-    outcomes = ", ".join(sorted(result.outcome for result in measured))
-    return replace(chosen, note=f"{chosen.note}\nThe worst of {len(measured)} results: {outcomes}.".strip())
-
-
-def _with_placeholders(column: Column, suites: set[str]) -> Column:
-    """A suite that was planned, while the cell ran only others."""
-    missing = replace(column.cell, suites=tuple(sorted(suites - set(column.cell.suites))))
-    return Column(column.cell, column.results + folders.unstarted(missing, "No result arrived.").results)
-
-
-def _spelled_out(columns: list[Column]) -> list[Column]:
-    """Where a whole suite did not run, each test that other cells know of is `not-run`."""
-    tests: dict[str, dict[str, tuple[Outcome, ...]]] = defaultdict(dict)
+def save(columns: Sequence[Column], out: Path) -> None:
+    """Makes `out` a run of just these columns, some of which may have come from it."""
     for column in columns:
-        for result in column.results:
-            if result.test != WHOLE_SUITE:
-                tests[result.suite][result.test] = result.control
-
-    def spell_out(column: Column) -> Column:
-        has = {(result.suite, result.test) for result in column.results}
-        results = []
-        for result in column.results:
-            if result.test == WHOLE_SUITE and (others := [test for test in tests[result.suite] if (result.suite, test) not in has]):
-                results += [replace(result, test=test, control=tests[result.suite][test]) for test in others]
-            else:
-                results.append(result)
-        return Column(column.cell, tuple(results))
-
-    return [spell_out(column) if any(result.test == WHOLE_SUITE for result in column.results) else column for column in columns]
-
-
-def _named_apart(columns: list[Column]) -> list[Column]:
-    """One plan can be run on two kinds of GPU."""
-    seen: Counter[str] = Counter()
-    named = []
-    for column in columns:
-        seen[column.cell.id] += 1
-        suffix = f"~{seen[column.cell.id]}" if seen[column.cell.id] > 1 else ""
-        named.append(Column(replace(column.cell, id=column.cell.id + suffix), column.results))
-    return named
+        if column.logs:
+            log = b"".join(log.read_bytes() for log in column.logs)
+            folders.replace_file(folders.cell_folder(out, column.cell) / folders.LOG, log)
+        folders.write_column(out, column)
+    folders.clear(out, keep={column.cell.id for column in columns})

@@ -12,7 +12,16 @@ from pathspec import GitIgnoreSpec
 from triton_compat import store
 from triton_compat.plan import Plan
 
-PYTEST_FILES = ("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
+PYTEST_FILES = (
+    "conftest.py",
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+)
 NEVER_SOURCES = ("__pycache__", "node_modules", "compat-report")
 # What an environment, a run or a bundle has at its top.
 FOREIGN_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "cells/*/cell.json", "bundle.pickle")

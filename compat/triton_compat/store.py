@@ -11,6 +11,10 @@ import platformdirs
 from filelock import FileLock, Timeout
 
 from triton_compat.console import progress
+from triton_compat.errors import BuildError
+
+_failures: dict[Path, BuildError] = {}
+"""What many cells share is tried once."""
 
 
 def root() -> Path:
@@ -38,6 +42,8 @@ def entry(kind: str, label: str, inputs: object, build: Callable[[Path], object]
     folder = root() / kind / f"{label}-{digest(inputs)}"
     if folder.is_dir():
         return folder
+    if folder in _failures:
+        raise _failures[folder]
     with lock(kind, folder.name):
         if not folder.is_dir():
             partial = folder.with_name(f"{folder.name}.partial")
@@ -46,6 +52,9 @@ def entry(kind: str, label: str, inputs: object, build: Callable[[Path], object]
             try:
                 build(partial)
                 partial.rename(folder)
+            except BuildError as error:
+                _failures[folder] = error
+                raise
             finally:
                 shutil.rmtree(partial, ignore_errors=True)
     return folder

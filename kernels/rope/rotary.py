@@ -14,7 +14,9 @@ EPSILON = 1e-6
 
 
 @triton.jit(do_not_specialize=["tokens"])
-def _rotate(x, table, out, tokens, HALF: tl.constexpr, WIDTH: tl.constexpr, TILE: tl.constexpr, INTERLEAVED: tl.constexpr):
+def _rotate(
+    x, table, out, tokens, HALF: tl.constexpr, WIDTH: tl.constexpr, TILE: tl.constexpr, INTERLEAVED: tl.constexpr
+):
     token = tl.program_id(0) * TILE + tl.arange(0, TILE)[:, None]
     pair = tl.arange(0, WIDTH)[None, :]
     inside = (token < tokens) & (pair < HALF)

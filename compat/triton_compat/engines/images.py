@@ -57,7 +57,7 @@ class Images:
         with store.lock("images", name):
             if self._docker.image_id(tag) is None:
                 self._build(planned, tag, dockerfile, store.root() / "images" / name)
-        extra = packages.folder(self._plan, self._sources, python, torch)
+        extra = packages.folder(self._plan, python)
         return Environment(tag, python, f"{PREFIX}/triton", name, extra)
 
     def _build(self, planned: PlannedCell, tag: str, dockerfile: str, context: Path) -> None:
@@ -78,7 +78,12 @@ class Images:
         worker = layers.worker()
         bytecode = store.entry("bytecode", environment.triton_key, environment.runtime, lambda _: None)
         read = (*self._sources.folders, worker, *filter(None, [environment.packages]))
-        written = (Path(job.out, "cells"), Path(job.control), bytecode, *(Path(seat.compile_cache) for seat in job.seats))
+        written = (
+            Path(job.out, "cells"),
+            Path(job.control),
+            bytecode,
+            *(Path(seat.compile_cache) for seat in job.seats),
+        )
         return self._docker.run(
             environment.runtime,
             [f"{PREFIX}/venv/bin/python", str(worker), str(job_file)],

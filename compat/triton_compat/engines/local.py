@@ -12,7 +12,6 @@ from triton_compat.console import progress
 from triton_compat.engines.base import Environment, Worker
 from triton_compat.errors import CompatError
 from triton_compat.plan import Plan, PlannedCell
-from triton_compat.sources import Sources
 from triton_compat.worker.job import Job
 
 PROBE = "import sys; from importlib.metadata import version; print('%d.%d' % sys.version_info[:2], version('torch'))"
@@ -49,8 +48,8 @@ class _Local:
 
 
 class Venv(_Local):
-    def __init__(self, plan: Plan, sources: Sources) -> None:
-        self._plan, self._sources = plan, sources
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
 
     def group(self, planned: PlannedCell) -> str:
         """The torch. With no GPU it only computes references, so one serves every release."""
@@ -62,13 +61,13 @@ class Venv(_Local):
         python = self._plan.python
         runtime = layers.torch_environment(self.group(planned), python)
         triton = layers.triton_folder(planned.triton, python)
-        extra = packages.folder(self._plan, self._sources, python, self.group(planned))
+        extra = packages.folder(self._plan, python)
         return Environment(str(runtime), python, str(triton), triton.name, extra)
 
 
 class Current(_Local):
-    def __init__(self, plan: Plan, sources: Sources) -> None:
-        self._plan, self._sources = plan, sources
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self._runtime, self._python, torch = _active_environment()
         progress(f"Using torch {torch} and Python {self._python} of {self._runtime}")
         for planned in plan.cells:
@@ -83,7 +82,7 @@ class Current(_Local):
 
     def build(self, planned: PlannedCell) -> Environment:
         triton = layers.triton_folder(planned.triton, self._python)
-        extra, needs = packages.own_folder(self._plan, self._sources, self._python)
+        extra, needs = packages.own_folder(self._plan, self._python)
         return Environment(self._runtime, self._python, str(triton), triton.name, extra, needs)
 
 
@@ -96,4 +95,6 @@ def _active_environment() -> tuple[str, str, str]:
             if answer.returncode == 0:
                 version, torch = answer.stdout.split()[-2:]
                 return python, version, torch
-    raise CompatError("--engine current needs an active environment that has torch. Activate one, or use --engine venv.")
+    raise CompatError(
+        "--engine current needs an active environment that has torch. Activate one, or use --engine venv."
+    )

@@ -139,7 +139,9 @@ class Attempt:
         else:
             reason = f"pytest ended before it ran a test:\n{output.strip() or f'exit status {self.process.status}'}"
         for test in [WHOLE_SUITE] if self._pending is None else self._pending:
-            self.ledger.owe(self._suite, test, self.ledger.get(self._suite, test).control, excerpt(reason, MESSAGE_LIMIT))
+            self.ledger.owe(
+                self._suite, test, self.ledger.get(self._suite, test).control, excerpt(reason, MESSAGE_LIMIT)
+            )
 
 
 def _signal_name(number: int) -> str:

@@ -27,7 +27,11 @@ def outcome_of(error: BaseException, trace: Trace, in_test_body: bool) -> Outcom
             return Outcome.MEMORY_FAULT
     if isinstance(error, pytest.fail.Exception) and _TIMEOUT_PLUGIN.match(str(error)):
         return Outcome.TIMED_OUT
-    if in_test_body and isinstance(error, AssertionError | pytest.fail.Exception) and not _LIBRARY.match(_origin(error)):
+    if (
+        in_test_body
+        and isinstance(error, AssertionError | pytest.fail.Exception)
+        and not _LIBRARY.match(_origin(error))
+    ):
         return Outcome.WRONG_RESULT
     return Outcome.ERROR
 

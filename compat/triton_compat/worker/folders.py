@@ -5,7 +5,7 @@ import fcntl
 import json
 import os
 import xml.etree.ElementTree as ET
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +14,7 @@ from triton_compat.worker.results import FAILURES, SCHEMA, WHOLE_SUITE, Cell, Co
 from triton_compat.worker.text import printable
 
 RECORD, JUNIT, LOG = "cell.json", "junit.xml", "log.txt"
+REPORT_FILES = ("index.html", "matrix.json", "matrix.schema.json", "summary.md", "badge.svg")
 PROPERTY = "triton-compat."
 
 
@@ -30,7 +31,7 @@ def replace_file(path: Path, content: bytes) -> None:
 
 @contextmanager
 def claimed(out: Path) -> Iterator[None]:
-    """Keeps other runs out of a folder, and clears it of the last run's cells. Other files stay."""
+    """Keeps other runs out of a folder."""
     out.mkdir(parents=True, exist_ok=True)
     handle = os.open(out, os.O_RDONLY)
     try:
@@ -38,14 +39,29 @@ def claimed(out: Path) -> Iterator[None]:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise OSError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
-        for record in out.glob(f"cells/*/{RECORD}"):
-            for name in (JUNIT, LOG, RECORD):
-                record.with_name(name).unlink(missing_ok=True)
-            with suppress(OSError):
-                record.parent.rmdir()
+        _require_ours(out)
         yield
     finally:
         os.close(handle)
+
+
+def _require_ours(out: Path) -> None:
+    if not any(out.glob(f"cells/*/{RECORD}")):
+        for name in REPORT_FILES:
+            if (out / name).exists():
+                raise OSError(f"{out} has a file {name}, but is not a run. Choose another --out.")
+
+
+def clear(out: Path, keep: Collection[str] = ()) -> None:
+    """Of an earlier run's report, and of its cells but for those to keep. Other files stay."""
+    for name in REPORT_FILES:
+        (out / name).unlink(missing_ok=True)
+    for record in out.glob(f"cells/*/{RECORD}"):
+        if record.parent.name not in keep:
+            for name in (RECORD, JUNIT, LOG):
+                record.with_name(name).unlink(missing_ok=True)
+            with suppress(OSError):
+                record.parent.rmdir()
 
 
 def cell_folder(out: Path, cell: Cell) -> Path:
@@ -87,6 +103,8 @@ def _testcase(result: Result) -> ET.Element:
         ("known", result.known),
         ("control", " ".join(result.control) or None),
         ("note", result.note or None),
+        ("kernels", json.dumps([dataclasses.astuple(kernel) for kernel in result.kernels]) if result.kernels else None),
+        ("flaky", result.flaky and "{}/{}".format(*result.flaky)),
     ):
         if value is not None:
             ET.SubElement(properties, "property", name=PROPERTY + key, value=printable(str(value)))

@@ -23,7 +23,11 @@ def check(seat: Seat) -> None:
 
 
 def measure() -> dict[str, Any]:
-    return {"torch": str(torch.__version__).partition("+")[0], "python": platform.python_version(), "wheel_hash": wheel_hash()}
+    return {
+        "torch": str(torch.__version__).partition("+")[0],
+        "python": platform.python_version(),
+        "wheel_hash": wheel_hash(),
+    }
 
 
 def wheel_hash() -> str:

@@ -40,7 +40,9 @@ def main(bundle: str) -> int:
 
 def _parse_arguments() -> argparse.Namespace:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "triton-compat")
-    parser = argparse.ArgumentParser(prog="python BUNDLE", description="Runs this bundle's suites on each Triton in it.")
+    parser = argparse.ArgumentParser(
+        prog="python BUNDLE", description="Runs this bundle's suites on each Triton in it."
+    )
     parser.add_argument("--out", type=Path, default=Path("compat-report"), help="the run's folder")
     parser.add_argument("--triton", default="", help="only these releases, separated by commas")
     parser.add_argument("--suite", action="append", default=[], help="only this suite; repeatable")
@@ -61,6 +63,7 @@ def _run(bundle: Path, arguments: argparse.Namespace) -> ExitCode:
     print(f"Mode {job.seats[0].cell.mode} (as bundled), engine bundle ({sys.executable})", file=sys.stderr)
     out = arguments.out.resolve()
     with folders.claimed(out), tempfile.TemporaryDirectory(prefix="triton-compat-") as control:
+        folders.clear(out)
         for seat in job.seats:
             folders.write_column(out, folders.unstarted(seat.cell, "Never started."))
         seats = _seated(job.seats, bundle, arguments.cache.resolve() / "unpacked", Path(control))
@@ -87,7 +90,9 @@ def _selected(job: Job, arguments: argparse.Namespace) -> Job:
         if seat.cell.triton in (releases or [seat.cell.triton]):
             tests = tuple(arguments.test) or seat.cell.tests
             pytest_args = (*seat.cell.pytest_args, *arguments.pytest_args)
-            cell = replace(seat.cell, suites=tuple(suite.name for suite in suites), tests=tests, pytest_args=pytest_args)
+            cell = replace(
+                seat.cell, suites=tuple(suite.name for suite in suites), tests=tests, pytest_args=pytest_args
+            )
             seats.append(replace(seat, cell=cell))
     return replace(job, seats=tuple(seats), suites=suites, jobs=max(1, arguments.jobs))
 

@@ -1,8 +1,9 @@
 """The vocabulary that the host and the worker share: outcomes, results and cells."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
+from pathlib import Path
 from typing import Literal
 
 Mode = Literal["gpu", "cpu", "imported"]
@@ -40,6 +41,20 @@ FAILURES = frozenset(outcome for outcome in Outcome if SEVERITY[outcome] > SEVER
 
 
 @dataclass(frozen=True, slots=True)
+class Kernel:
+    """One binary that a test launched."""
+
+    name: str
+    registers: int
+    spills: int
+    """Bytes of local memory for each thread."""
+    shared: int
+    """Bytes for each block."""
+    microseconds: tuple[float, ...] = ()
+    """With --time: the median of each round."""
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """One test in one cell."""
 
@@ -52,10 +67,13 @@ class Result:
     launches: int | None = None
     """None where nobody counted: in imported results."""
     known: str | None = None
-    """Why this failure was expected."""
+    """Why it was expected to fail."""
     control: tuple[Outcome, ...] = ()
     """The outcomes that this test's deliberate fault must end in."""
     note: str = ""
+    kernels: tuple[Kernel, ...] = ()
+    flaky: tuple[int, int] | None = None
+    """For a failure that came and went: in how many tries it failed, and how many there were."""
 
 
 def worst(results: Iterable[Result]) -> Result:
@@ -84,6 +102,8 @@ class Cell:
     mode: Mode
     torch: str | None = None
     arch: str | None = None
+    origin: str = ""
+    """Tells a wheel, or another index's build, from the release of that version."""
     state: Literal["planned", "running", "finished"] = "planned"
     problem: str | None = None
     """Why the cell is incomplete."""
@@ -98,6 +118,8 @@ class Cell:
     seconds: float | None = None
     exit_status: int | None = None
     collected: int = 0
+    cache: tuple[int, int] | None = None
+    """How many compiles the cache answered, and how many it did not."""
     config: str | None = None
     """The path of matrix.yaml as it was given, for the command that reproduces a result."""
     suites: tuple[str, ...] = ()
@@ -116,3 +138,4 @@ class Column:
 
     cell: Cell
     results: tuple[Result, ...]
+    logs: tuple[Path, ...] = field(default=(), compare=False)

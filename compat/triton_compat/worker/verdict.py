@@ -43,7 +43,7 @@ def marked(column: Column) -> Column:
                     return replace(result, known=entry.reason)
         return result
 
-    return Column(column.cell, tuple(map(mark, column.results)))
+    return replace(column, results=tuple(map(mark, column.results))) if column.cell.known else column
 
 
 def control_status(cell: Cell, result: Result) -> ControlStatus | None:

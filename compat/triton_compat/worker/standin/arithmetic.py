@@ -81,7 +81,9 @@ def _without_computing(function: Any, arguments: Any, options: dict[str, Any], i
             raise NotImplementedError
         return target
     shape_options = options | ({"device": "meta"} if "device" in options or not inputs else {})
-    shapes = function(*tree_map_only(torch.Tensor, _shape_only, arguments), **tree_map_only(torch.Tensor, _shape_only, shape_options))
+    shapes = function(
+        *tree_map_only(torch.Tensor, _shape_only, arguments), **tree_map_only(torch.Tensor, _shape_only, shape_options)
+    )
     if all(map(_is_float, tensors_in(shapes))) or "empty" in function.__name__:
         return tree_map_only(torch.Tensor, _zeros, shapes)
     if torch.Tag.pointwise in function.tags and all(map(_is_float, inputs)):

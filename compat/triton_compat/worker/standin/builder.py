@@ -84,11 +84,15 @@ class Builder(InterpreterBuilder):
 
     def create_dot(self, a: Any, b: Any, total: Any, *_: Any) -> Any:
         size = a.data.size + b.data.size + total.data.size
-        self.budget.charge(budget.OPERATION + size * budget.ELEMENT + a.data.size * b.data.shape[-1] * budget.MULTIPLY_ADD)
+        self.budget.charge(
+            budget.OPERATION + size * budget.ELEMENT + a.data.size * b.data.shape[-1] * budget.MULTIPLY_ADD
+        )
         wide = np.promote_types(total.data.dtype, np.float32)
         return holding(numbers(a).astype(wide) @ numbers(b).astype(wide) + numbers(total), total.dtype)
 
-    def create_extern_elementwise(self, _: str, __: str, symbol: str, operands: list[Any], dtype: Any, *___: Any) -> Any:
+    def create_extern_elementwise(
+        self, _: str, __: str, symbol: str, operands: list[Any], dtype: Any, *___: Any
+    ) -> Any:
         self.budget.charge(budget.OPERATION + operands[0].data.size * budget.ACCESS)
         return holding(libdevice.call(symbol, [numbers(operand) for operand in operands]), dtype)
 
@@ -152,7 +156,9 @@ class Builder(InterpreterBuilder):
         return self._atomic(pointers, mask, update, values)
 
     def create_atomic_cas(self, pointers: Any, expected: Any, values: Any, *_: Any) -> Any:
-        return self._atomic(pointers, True, lambda old, new, wanted: np.where(old == wanted, new, old), values, expected)
+        return self._atomic(
+            pointers, True, lambda old, new, wanted: np.where(old == wanted, new, old), values, expected
+        )
 
     def _atomic(self, pointers: Any, mask: Any, update: Callable[..., Any], *operands: Any) -> Any:
         lanes, addresses, _ = self._access("updates", pointers, mask)

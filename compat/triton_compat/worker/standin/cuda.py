@@ -14,7 +14,15 @@ from triton_compat.worker.standin.placement import on_cpu
 GiveUp = Callable[[str], NoReturn]
 
 DO_NOTHING = (
-    *("init", "synchronize", "set_device", "set_stream", "empty_cache", "ipc_collect", "set_per_process_memory_fraction"),
+    *(
+        "init",
+        "synchronize",
+        "set_device",
+        "set_stream",
+        "empty_cache",
+        "ipc_collect",
+        "set_per_process_memory_fraction",
+    ),
     *("reset_peak_memory_stats", "reset_max_memory_allocated", "reset_accumulated_memory_stats"),
 )
 NEED_A_GPU = {

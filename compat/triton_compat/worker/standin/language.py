@@ -81,7 +81,12 @@ class Language:
 
 def _reduce_at_once(tensor: Any, axis: int | None, combine: Any, keep_dims: Any = False, **_: Any) -> Any:
     """A GPU's max and min pass over NaN, and its sums wrap at their own width."""
-    known = {"_sum_combine": np.add, "_elementwise_max": np.fmax, "_elementwise_min": np.fmin, "_xor_combine": np.bitwise_xor}
+    known = {
+        "_sum_combine": np.add,
+        "_elementwise_max": np.fmax,
+        "_elementwise_min": np.fmin,
+        "_xor_combine": np.bitwise_xor,
+    }
     operation = known.get(combine.fn.__name__) if combine.fn.__module__ == tl.standard.__name__ else None
     if operation is None:
         return None

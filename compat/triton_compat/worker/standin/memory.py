@@ -87,7 +87,9 @@ class Memory:
         for region in [*regions, *(Region.of("", storage) for storage in _exposed.values())]:
             stray = stray[~region.holds(stray, width)]
         if stray.size:
-            raise BadAccess(f"{verb} {_describe(stray, regions, width)}; {stray.size} of {addresses.size} lanes are outside")
+            raise BadAccess(
+                f"{verb} {_describe(stray, regions, width)}; {stray.size} of {addresses.size} lanes are outside"
+            )
 
 
 def _describe(stray: Any, regions: list[Region], width: int) -> str:

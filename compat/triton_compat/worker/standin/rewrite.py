@@ -17,7 +17,10 @@ def rewritten(kernel: Any, semantics: object) -> Callable[..., Any]:
     assert isinstance(definition, ast.FunctionDef)
     ast.increment_lineno(definition, _line_of_def(python) - 1)
     definition.body = [_Rewriter().visit(statement) for statement in definition.body]
-    cells = {**dict(zip(python.__code__.co_freevars, python.__closure__ or (), strict=True)), HELPER: CellType(semantics)}
+    cells = {
+        **dict(zip(python.__code__.co_freevars, python.__closure__ or (), strict=True)),
+        HELPER: CellType(semantics),
+    }
     # Inside another function, the helper and the kernel's free variables compile as closure cells.
     module = ast.parse(f"def enclosing({', '.join(cells)}): pass")
     module.body[0].body = [definition]  # type: ignore[attr-defined]

@@ -1,0 +1,3 @@
+from triton_compat.cli import main
+
+main()

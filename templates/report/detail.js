@@ -1,0 +1,74 @@
+// One result: its message, output and environment, and the command that reproduces it.
+
+const detail = document.getElementById("detail");
+const DETAIL_KEYS = ["test", "in", "cell"];
+
+function showDetail(test, column) {
+  changeView((view) => [test.id, test.suite, cells[column].id].forEach((value, at) => view.set(DETAIL_KEYS[at], value)));
+}
+
+function forgetDetail() {
+  if (!detail.open && currentView().has("test")) changeView((view) => DETAIL_KEYS.forEach((key) => view.delete(key)));
+}
+
+const quoted = (text) => (/^[\w./:=@+,-]+$/.test(text) ? text : `'${text.replaceAll("'", `'"'"'`)}'`);
+
+function command(test, cell) {
+  if (!cell.command) {
+    const pins = [`triton==${cell.triton}`, cell.torch && `torch==${cell.torch}`].filter(Boolean).map(quoted);
+    const name = test.name.split("::").at(-1) + (test.parameters === undefined ? "" : `[${test.parameters}]`);
+    return `pip install --no-deps ${pins.join(" ")} && pytest -k ${quoted(name)}`;
+  }
+  const selection = `--suite=${quoted(test.suite)} --test=${quoted(test.id)}`;
+  return `${cell.command} ${selection}${cell.pytestArguments && ` -- ${cell.pytestArguments}`}`;
+}
+
+function copyButton(text) {
+  const copy = async ({ target }) => {
+    await navigator.clipboard.writeText(text);
+    target.textContent = "Copied";
+  };
+  return navigator.clipboard && element("button", { click: copy }, "Copy");
+}
+
+function remarks(result, cell) {
+  return [
+    result.known && `${result.failing ? "Known" : "Expected to fail"}: ${result.known}`,
+    result.flaky && `Flaky: it failed ${result.flaky[0]} of ${result.flaky[1]} times, each in a fresh process.`,
+    result.change && (result.earlier ? `Since the last run: ${result.change}. It was ${result.earlier}.` : "New since the last run."),
+    result.launches === 0 && result.outcome === "passed" && "It launched no kernel, so it says nothing about this release.",
+    cell.problem && cell.problem !== result.message && `This cell is incomplete: ${cell.problem}`,
+  ].filter(Boolean).map((text) => element("p", {}, text));
+}
+
+function drawDetail(view) {
+  const column = cells.findIndex((cell) => cell.id === view.get("cell"));
+  const test = view.has("test") && tests.find((test) => test.id === view.get("test") && test.suite === view.get("in"));
+  const result = test?.row?.[column];
+  if (!result) return detail.close();
+  const cell = cells[column], look = lookOf(result, column);
+  const block = (title, text) => (text ? [element("h3", {}, title), element("pre", {}, text)] : []);
+  const facts = [...cell.facts, ...(result.launches === null ? [] : [["Launches", String(result.launches)]])];
+  const meaning = ["failure", "known"].includes(look) ? result.outcome : result.control ? `${result.outcome}, ${LOOKS[look][1]}` : LOOKS[look][1];
+  detail.replaceChildren(
+    element(
+      "div", {},
+      element("div", { class: "row" },
+        element("p", { class: "outcome" }, sign(look), element("strong", {}, meaning)),
+        element("button", { click: () => detail.close() }, "Close"),
+      ),
+      element("h2", { id: "detail-title" }, test.id),
+      element("p", { class: "quiet" }, `${test.suite} · ${columnName(cell)}`),
+      remarks(result, cell),
+      block("Message", result.message),
+      element("h3", { class: "row" }, cell.command ? "Reproduce" : "Reproduce, if pytest made this result", copyButton(command(test, cell))),
+      element("pre", { id: "command", class: "copyable" }, command(test, cell)),
+      block("Notes", result.note),
+      block("Kernels", result.kernels),
+      element("h3", {}, "Environment"),
+      element("dl", {}, facts.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])),
+      block("Output", result.output),
+    ),
+  );
+  if (!detail.open) detail.showModal();
+}
