@@ -1,4 +1,4 @@
-"""One Triton release, packed small enough to carry to a host with no network."""
+"""A Triton release or its compiled kernels, packed small enough to carry to a host with no network."""
 
 import shutil
 import subprocess
@@ -38,12 +38,19 @@ def slim(installed: Path) -> Path:
     return store.entry("slim", installed.name, UNNEEDED, build)
 
 
-def packed(tree: Path) -> Path:
-    """The archive of a folder that `slim` made."""
+def of_triton(tree: Path) -> Path:
+    """For a folder that `slim` made."""
+    return _packed(tree, "xz", f"Packing {tree.name} (a minute or two, once)")
 
+
+def of_compile_cache(cache: Path) -> Path:
+    return _packed(cache, sorted(path.name for path in cache.iterdir()), f"Packing the kernels of {cache.name}")
+
+
+def _packed(tree: Path, state: object, announcement: str) -> Path:
     def build(folder: Path) -> None:
-        progress(f"Packing {tree.name} (a minute or two, once)")
+        progress(announcement)
         with tarfile.open(folder / "triton.tar.xz", "w:xz", preset=4) as archive:
             archive.add(tree, ".")
 
-    return store.entry("archives", tree.name, "xz", build) / "triton.tar.xz"
+    return store.entry("archives", tree.name, state, build) / "triton.tar.xz"

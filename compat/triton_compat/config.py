@@ -71,10 +71,12 @@ class SuiteSection(Section):
     """A pytest -k expression, which matches names and markers; or pytest arguments, such as -m "not slow"."""
     env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], str] = {}
     """Environment variables for the tests."""
+    poison: bool = True
+    """Whether `torch.empty` and its kin hold NaN, so that an output that was never written fails."""
 
     def suite(self, name: str) -> Suite:
         select = shlex.split(self.select) if self.select.startswith("-") else ["-k", self.select] * bool(self.select)
-        return Suite(name, self.paths, tuple(select), self.env)
+        return Suite(name, self.paths, tuple(select), self.env, self.poison)
 
 
 class CellSection(Section):

@@ -4,13 +4,13 @@ import json
 import os
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar, cast
 
-import unearth
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from triton_compat import store, uv
+from triton_compat import spelling, store, uv
 from triton_compat.errors import BuildError, CompatError
 from triton_compat.worker.folders import replace_file
 from triton_compat.worker.text import redacted
@@ -23,6 +23,8 @@ def releases(package: str, python: str | None = None, max_age: float = DAY) -> l
     """Oldest first, with a wheel for that Python if one is named. Pre-releases are among them."""
 
     def look_up() -> list[str]:
+        import unearth  # slow to import, and seldom needed
+
         target = unearth.TargetPython(tuple(map(int, python.split(".")))) if python else None
         finder = unearth.PackageFinder(
             index_urls=_indexes(), target_python=target, ignore_compatibility=not python, only_binary=[":all:"]
@@ -57,6 +59,11 @@ def paired_torch(triton: str, python: str) -> str | None:
 
     # The answer can only change when a torch is released.
     return _remembered(["pair", triton, python, releases("torch", python)], look_up, float("inf"))
+
+
+def final(versions: Iterable[str]) -> list[str]:
+    """The Triton releases among them that can be tested."""
+    return list(SpecifierSet(f">={spelling.OLDEST_TRITON}").filter(versions, prereleases=False))
 
 
 def newest_torch(python: str) -> str:

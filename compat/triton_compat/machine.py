@@ -3,10 +3,10 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from triton_compat import spelling
-from triton_compat.engines import containers
 from triton_compat.errors import CompatError
 
 RunMode = Literal["gpu", "cpu"]
@@ -17,6 +17,7 @@ EngineName = Literal["docker", "venv", "current", "bundle"]
 class Gpu:
     name: str
     arch: str
+    driver: str
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,11 @@ class Setting:
     explanation: str
 
 
+@cache
 def find_gpu() -> Gpu:
     if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
         raise CompatError("CUDA_VISIBLE_DEVICES hides every GPU")
-    query = ["nvidia-smi", "--query-gpu=compute_cap,name", "--format=csv,noheader"]
+    query = ["nvidia-smi", "--query-gpu=compute_cap,driver_version,name", "--format=csv,noheader"]
     try:
         answer = subprocess.run(query, capture_output=True, text=True, timeout=60)
     except FileNotFoundError:
@@ -37,14 +39,14 @@ def find_gpu() -> Gpu:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise CompatError(f"nvidia-smi failed: {error}") from None
     first = (answer.stdout.strip() or answer.stderr.strip()).partition("\n")[0]
-    capability, _, name = first.partition(", ")
     try:
-        return Gpu(name, spelling.arch(capability))
+        capability, driver, name = first.split(", ", 2)
+        return Gpu(name, spelling.arch(capability), driver)
     except ValueError:
         raise CompatError(f"nvidia-smi says: {first}") from None
 
 
-def choose(mode: RunMode | Literal["auto"], engine: EngineName | Literal["auto"]) -> Setting:
+def choose(mode: RunMode | Literal["auto"], engine: EngineName | Literal["auto"], one_torch: bool = False) -> Setting:
     """What was asked for is taken on trust here, so that one machine can plan for another."""
     mode_reason = engine_reason = "as asked"
     if mode == "auto":
@@ -52,9 +54,15 @@ def choose(mode: RunMode | Literal["auto"], engine: EngineName | Literal["auto"]
             mode, mode_reason = "gpu", f"found {find_gpu().name}"
         except CompatError as absence:
             mode, mode_reason = "cpu", f"no GPU: {absence}"
-    if engine == "auto" and mode == "cpu":
+    if one_torch and engine == "docker":
+        raise CompatError("This compares releases beside one torch, which images do not share. Use --engine venv.")
+    if one_torch and engine == "auto":
+        engine, engine_reason = "venv", "the releases have to share one torch"
+    elif engine == "auto" and mode == "cpu":
         engine, engine_reason = "venv", "cpu mode needs no container"
     elif engine == "auto":
+        from triton_compat.engines import containers  # the Docker SDK is slow to import
+
         try:
             containers.connect().close()
             engine, engine_reason = "docker", "a Docker engine answers"

@@ -21,7 +21,7 @@ def merge(columns: Iterable[Column]) -> list[Column]:
         if _progress(column.cell) == furthest[column.cell.id]:
             groups[_identity(column.cell)].append(column)
     joined = sorted(map(_join, groups.values()), key=_order)
-    owed = defaultdict(set)  # what a superseded placeholder promised
+    owed: dict[str, set[str]] = defaultdict(set)  # what a superseded placeholder promised
     for column in columns:
         owed[column.cell.id].update(column.cell.suites)
     return _named_apart(_spelled_out([_with_placeholders(column, owed[column.cell.id]) for column in joined]))
@@ -33,7 +33,8 @@ def _progress(cell: Cell) -> int:
 
 
 def _identity(cell: Cell) -> tuple[object, ...]:
-    measured = (cell.triton, cell.torch, cell.arch, cell.mode, cell.origin, cell.wheel_hash, cell.detectors)
+    sanitized = "sanitize" in cell.checks
+    measured = (cell.triton, cell.torch, cell.arch, cell.mode, cell.origin, cell.wheel_hash, sanitized)
     return measured if _progress(cell) == 2 else (cell.id,)
 
 
@@ -60,6 +61,7 @@ def _join(columns: list[Column]) -> Column:
         problem=next(filter(None, (cell.problem for cell in cells)), None),
         state="finished" if all(cell.state == "finished" for cell in cells) else cells[-1].state,
         suites=tuple(dict.fromkeys(suite for cell in cells for suite in cell.suites)),
+        detectors=tuple(name for name in cells[-1].detectors if all(name in cell.detectors for cell in cells)),
         collected=sum(result.test != WHOLE_SUITE for result in results),
     )
     return Column(cell, results, tuple(log for column in columns for log in column.logs))

@@ -34,6 +34,11 @@ class Selection:
     cells: tuple[str, ...] = ()
     tests: tuple[str, ...] = ()
     pytest_args: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    comparing: bool = False
+    """The cells are measured against each other, so they share one torch."""
+    every_release: bool = False
+    """Beside those in matrix.yaml."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +80,9 @@ def make(selection: Selection, setting: Setting) -> Plan:
     suites = tuple(suite.suite(name) for name, suite in matrix.suites.items() if name in (selection.suites or [name]))
     arch = tuple(dict.fromkeys(selection.arch or matrix.arch))
     if setting.mode == "cpu":
-        _require(arch, CARDS, "stand-in architecture")
+        require_stand_in(arch)
+        for check in {"sanitize", "time"} & set(selection.checks):
+            raise CompatError(f"--{check} needs a GPU, and this is cpu mode, which checks bounds by itself. Drop it.")
     plan = Plan(matrix, root, setting, python, bool(named), arch, suites, ())
     cells = _cells(plan, selection)
     _require(selection.cells, cells, "cell")
@@ -83,14 +90,22 @@ def make(selection: Selection, setting: Setting) -> Plan:
     if setting.engine in ("docker", "venv"):
         with ThreadPoolExecutor(8) as pool:
             chosen = list(pool.map(lambda cell: _with_torch(cell, python), chosen))
+    if selection.comparing:
+        torch = chosen[-1].cell.torch
+        chosen = [replace(one, cell=replace(one.cell, torch=torch)) if one.paired else one for one in chosen]
     return replace(plan, cells=tuple(chosen))
+
+
+def require_stand_in(architectures: Iterable[str]) -> None:
+    _require(architectures, CARDS, "stand-in architecture")
 
 
 def _cells(plan: Plan, selection: Selection) -> dict[str, PlannedCell]:
     matrix, mode = plan.matrix, plan.setting.mode
     torch = selection.torch or matrix.torch
     base = Path.cwd() if selection.triton else plan.root
-    pairs = [(triton, torch) for choice in selection.triton or matrix.triton for triton in _expand(choice, base, plan)]
+    choices = selection.triton or (*matrix.triton, *[f">={spelling.OLDEST_TRITON}"] * selection.every_release)
+    pairs = [(triton, torch) for choice in choices for triton in _expand(choice, base, plan)]
     for extra in () if selection.triton else matrix.cells:
         (triton,) = _expand(extra.triton, plan.root, plan, extra.index)
         pairs.append((triton, selection.torch or extra.torch or torch))
@@ -113,8 +128,9 @@ def _cells(plan: Plan, selection: Selection) -> dict[str, PlannedCell]:
                 suites=tuple(suite.name for suite in plan.suites),
                 tests=selection.tests,
                 pytest_args=selection.pytest_args,
+                checks=selection.checks,
                 known=matrix.known_on(triton.version),
-                published=tuple(_final(index.releases("triton"))),
+                published=tuple(index.final(index.releases("triton"))),
             )
             cells[cell.id] = PlannedCell(cell, triton, paired)
     return cells
@@ -132,7 +148,7 @@ def _expand(choice: str, base: Path, plan: Plan, other_index: str | None = None)
     if other_index:
         return [Triton(choice, f"triton=={choice}", other_index, store.digest(other_index)[:8])]
     if spelling.is_specifier(choice):
-        available = _final(index.releases("triton", plan.python))
+        available = index.final(index.releases("triton", plan.python))
         versions = list(SpecifierSet(choice).filter(available))
         if not versions:
             raise CompatError(f"No Triton release matches {choice}. Python {plan.python} has: {', '.join(available)}.")
@@ -144,10 +160,6 @@ def _expand(choice: str, base: Path, plan: Plan, other_index: str | None = None)
     return [Triton(version, f"triton=={version}") for version in versions]
 
 
-def _final(releases: Iterable[str]) -> list[str]:
-    return list(SpecifierSet(f">={spelling.OLDEST_TRITON}").filter(releases, prereleases=False))
-
-
 def _require_release(package: str, version: str, python: str) -> None:
     for max_age in (index.DAY, 60):  # it may have come out today
         available = index.releases(package, python, max_age)
@@ -155,7 +167,7 @@ def _require_release(package: str, version: str, python: str) -> None:
             return
     if version in index.releases(package):
         raise CompatError(f'{package} {version} has no wheel for Python {python}. Set `python: "3.12"`, or --python.')
-    recent = _final(available) if package == "triton" else available[-12:]
+    recent = index.final(available) if package == "triton" else available[-12:]
     raise CompatError(f"There is no {package} {version}. The index has: {', '.join(recent)}.")
 
 

@@ -1,5 +1,6 @@
 """Fills the templates. In HTML and SVG, every value is escaped."""
 
+import json
 from importlib.resources import files
 
 import jinja2
@@ -13,6 +14,7 @@ _environment = jinja2.Environment(
     keep_trailing_newline=True,
 )
 _environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_environment.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)  # JSON is YAML
 _environment.globals["verbatim"] = lambda name: files("triton_compat").joinpath("templates", name).read_text("utf-8")
 
 

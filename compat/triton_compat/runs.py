@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,12 @@ from triton_compat.worker.results import SCHEMA, Cell, Column
 
 MAX_RECORD_BYTES = 10_000_000
 _CELL = TypeAdapter(Cell)
-_LABELS = {"triton": spelling.version, "torch": spelling.version, "arch": spelling.arch, "suite": str}
+_LABELS: dict[str, Callable[[str], str]] = {
+    "triton": spelling.version,
+    "torch": spelling.version,
+    "arch": spelling.arch,
+    "suite": str,
+}
 
 
 def load(path: Path, matrix: config.Matrix | None = None) -> list[Column]:
@@ -29,6 +34,15 @@ def with_known(columns: list[Column], matrix: config.Matrix | None) -> list[Colu
     if matrix is None:
         return columns
     return [replace(column, cell=replace(column.cell, known=matrix.known_on(column.cell.triton))) for column in columns]
+
+
+def narrowed(columns: list[Column], suites: Collection[str] | None) -> list[Column]:
+    if not suites:
+        return columns
+    present = dict.fromkeys(result.suite for column in columns for result in column.results)
+    for name in set(suites) - set(present):
+        raise CompatError(f"The run has no suite `{name}`. It has: {', '.join(present)}.")
+    return [replace(column, results=tuple(one for one in column.results if one.suite in suites)) for column in columns]
 
 
 def read(path: Path, leave_out: Path | None = None) -> list[Column]:

@@ -22,9 +22,10 @@ PYTEST_FILES = (
     "tox.ini",
     "setup.cfg",
 )
+CODE = (".py", ".toml", ".cfg", ".ini")
 NEVER_SOURCES = ("__pycache__", "node_modules", "compat-report")
 # What an environment, a run or a bundle has at its top.
-FOREIGN_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "cells/*/cell.json", "bundle.pickle")
+FOREIGN_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "cells/*/cell.json", "bundle.pickle", "explanation.md")
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,11 @@ class Sources:
 
     @cached_property
     def digest(self) -> str:
-        """Of all Python files and packaging metadata, and of all else in the suites."""
-        relevant = (
-            file
-            for file in self.files(ignored_too=True)
-            if file.suffix in (".py", ".toml", ".cfg") or any(map(file.is_relative_to, self.suites))
-        )
-        return store.digest([(file, _hash(file)) for file in relevant])
+        """Of all Python files and settings, and of all else in the suites and in Python packages."""
+        files = self.files(ignored_too=True)
+        code = {*self.suites, *(file.parent for file in files if file.name == "__init__.py")}
+        relevant = (file for file in files if file.suffix in CODE or not code.isdisjoint((file, *file.parents)))
+        return store.digest([(os.path.relpath(file, self.folders[0]), _hash(file)) for file in relevant])
 
 
 def _hash(file: Path) -> str:

@@ -1,17 +1,20 @@
 """What runs share: folders named by a hash of their inputs, which are either whole or absent."""
 
+import fcntl
 import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock, Timeout
 
 from triton_compat.console import progress
-from triton_compat.errors import BuildError
+from triton_compat.errors import BuildError, CompatError
+from triton_compat.worker.locks import locked
 
 _failures: dict[Path, BuildError] = {}
 """What many cells share is tried once."""
@@ -23,6 +26,18 @@ def root() -> Path:
 
 def digest(inputs: object) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+@contextmanager
+def in_use(alone: bool = False) -> Iterator[None]:
+    """Runs share the cache, and `clean` needs it alone."""
+    root().mkdir(parents=True, exist_ok=True)
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(root(), fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH))
+        except BlockingIOError:
+            raise CompatError(f"A run is using {root()}. Wait for it to end.") from None
+        yield
 
 
 def lock(kind: str, name: str) -> FileLock:

@@ -76,7 +76,7 @@ def by_suite(columns: Sequence[Column], releases: Collection[str]) -> list[Suppo
 
 def by_kernel(columns: Sequence[Column], releases: Collection[str]) -> list[Support]:
     """A test counts for each kernel that it launches anywhere, even where it failed before the launch."""
-    kernels = defaultdict(set)
+    kernels: dict[tuple[str, str], set[str]] = defaultdict(set)
     for column in columns:
         for result in column.results:
             if result.kernels:

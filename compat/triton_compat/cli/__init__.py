@@ -7,14 +7,17 @@ from typing import Annotated
 
 import typer
 
-from triton_compat.cli import reading, running
+from triton_compat.cli import deciding, keeping, reading, running
 from triton_compat.cli.options import expanded
 from triton_compat.console import complain, say
 from triton_compat.errors import CompatError
 from triton_compat.worker.verdict import ExitCode
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (*running.COMMANDS, *reading.COMMANDS):
+for command in (
+    *(keeping.init, running.plan, running.build, running.run, running.bundle, reading.report),
+    *(deciding.check, deciding.diff, running.explain, keeping.clean),
+):
     app.command()(expanded(command))
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -15,12 +15,15 @@ from triton_compat.plan import Selection
 
 T = TypeVar("T")
 
-DEFAULT_OUT = Path("compat-report")
 DEFAULT_CONFIG = Path("matrix.yaml")
 Config = Annotated[Path, Option("-c", "--config", metavar="FILE", help="The matrix.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder for the run and its report.")]
 Suites = Annotated[list[str] | None, Option("--suite", metavar="NAME", help="Only this suite. Repeatable.")]
 PytestArgs = Annotated[list[str] | None, Argument(metavar="[-- PYTEST_ARGS]", show_default=False)]
+KnownFrom = Annotated[
+    Path | None, Option("-c", "--config", metavar="FILE", help="Take `known` from this matrix, not from the run.")
+]
+CompileAhead = Annotated[bool, Option("--compile/--no-compile", help="Compile the kernels ahead, with no GPU.")]
 Mode = Annotated[Literal["auto", "gpu", "cpu"], Option(help="auto: gpu if there is one.")]
 
 
@@ -66,6 +69,18 @@ class Where:
     base_image: Annotated[str | None, Option(metavar="IMAGE", help="For Docker; python:3.x-bookworm if unset.")] = None
     network: Annotated[bool, Option("--network", help="Let tests in Docker reach the network.")] = False
     jobs: Annotated[int | None, Option(min=1, metavar="N", help="Test processes at once; one a core if unset.")] = None
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How hard to look."""
+
+    confirm: Annotated[bool, Option(help="Repeat each failure in a fresh process, to see if it is flaky.")] = True
+    sanitize: Annotated[bool, Option("--sanitize", help="Also run each test under compute-sanitizer.")] = False
+    time: Annotated[bool, Option("--time", help="Also time each launch, with the GPU to itself.")] = False
+
+    def applied(self, selection: Selection) -> Selection:
+        return replace(selection, checks=tuple(name for name, on in vars(self).items() if on), comparing=self.time)
 
 
 def parsed(option: str, parse: Callable[[str], T], text: str) -> T:

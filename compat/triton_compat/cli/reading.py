@@ -1,4 +1,4 @@
-"""The commands that start from finished runs."""
+"""The command that renders runs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,15 +7,11 @@ from typer import Argument, Option
 
 from triton_compat import config, github, history, merging, runs
 from triton_compat import report as reporting
-from triton_compat.cli.options import DEFAULT_OUT, Out
+from triton_compat.cli.options import KnownFrom, Out
 from triton_compat.console import say
 from triton_compat.report import terminal
 from triton_compat.report.answer import Answer
 from triton_compat.worker import folders, verdict
-
-KnownFrom = Annotated[
-    Path | None, Option("-c", "--config", metavar="FILE", help="Take `known` from this matrix, not from the run.")
-]
 
 
 def report(
@@ -23,7 +19,7 @@ def report(
     junit: Annotated[
         list[str] | None, Option(metavar="LABELS:FILE", help="Such as triton=3.5.1,torch=2.9.1:junit.xml. Repeatable.")
     ] = None,
-    out: Out = DEFAULT_OUT,
+    out: Out = folders.DEFAULT_OUT,
     history_folder: Annotated[
         Path | None, Option("--history", metavar="DIR", help="Keep past runs there, and show what changed.")
     ] = None,
@@ -46,6 +42,3 @@ def present(answer: Answer, out: Path) -> None:
     terminal.summarize(answer)
     say(f"Report: {out / 'index.html'}", "bold")
     github.publish(answer)
-
-
-COMMANDS = (report,)

@@ -19,8 +19,14 @@ class Environment:
     """The folder that holds Triton, as the worker sees it."""
     triton_key: str
     packages: Path | None
+    installed: tuple[str, ...]
+    """What the runtime and `packages` hold."""
     needs: tuple[str, ...] = ()
     """Requirements that were left to the runtime."""
+
+
+def distributions(*folders: Path | None) -> tuple[str, ...]:
+    return tuple(sorted(record.name for folder in folders if folder for record in folder.glob("*.dist-info")))
 
 
 class Worker(Protocol):

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,6 +67,14 @@ class Docker:
         with _failing_as(f"look for {name}"), suppress(ImageNotFound):
             return str(self._client.images.get(name).id)
         return None
+
+    def image_sizes(self, names: Collection[str], remove: bool) -> list[int]:
+        with _failing_as("remove our images" if remove else "list our images"):
+            ours = self._client.images.list(filters={"label": f"{LABEL}=cell"})
+            tagged = [(tag, image) for image in ours for tag in image.tags if tag.removeprefix(f"{LABEL}:") in names]
+            for tag, _ in tagged if remove else ():
+                self._client.images.remove(tag)
+        return [image.attrs["Size"] for _, image in tagged]
 
     def pull(self, name: str) -> str:
         progress(f"Pulling {name}")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from triton_compat import layers, packages, rendering, store
 from triton_compat.console import progress
-from triton_compat.engines.base import Environment, Worker
+from triton_compat.engines.base import Environment, Worker, distributions
 from triton_compat.engines.containers import Docker
 from triton_compat.errors import BuildError, CompatError
 from triton_compat.plan import Plan, PlannedCell
@@ -58,7 +58,8 @@ class Images:
             if self._docker.image_id(tag) is None:
                 self._build(planned, tag, dockerfile, store.root() / "images" / name)
         extra = packages.folder(self._plan, python)
-        return Environment(tag, python, f"{PREFIX}/triton", name, extra)
+        installed = (str(self._docker.image_id(tag)), *distributions(extra))
+        return Environment(tag, python, f"{PREFIX}/triton", name, extra, installed)
 
     def _build(self, planned: PlannedCell, tag: str, dockerfile: str, context: Path) -> None:
         """Packages are installed here and copied in, so no credential of an index can reach a layer."""

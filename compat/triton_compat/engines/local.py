@@ -1,20 +1,22 @@
 """The engines `venv` and `current`: a worker on this machine, with each Triton laid over one torch."""
 
+import json
 import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from triton_compat import index, layers, packages
 from triton_compat.console import progress
-from triton_compat.engines.base import Environment, Worker
+from triton_compat.engines.base import Environment, Worker, distributions
 from triton_compat.errors import CompatError
 from triton_compat.plan import Plan, PlannedCell
 from triton_compat.worker.job import Job
 
-PROBE = "import sys; from importlib.metadata import version; print('%d.%d' % sys.version_info[:2], version('torch'))"
+PROBE = "import json, sys; print(json.dumps([sys.version_info[:2], sys.path[1:]]))"
 
 
 class _Subprocess:
@@ -62,14 +64,15 @@ class Venv(_Local):
         runtime = layers.torch_environment(self.group(planned), python)
         triton = layers.triton_folder(planned.triton, python)
         extra = packages.folder(self._plan, python)
-        return Environment(str(runtime), python, str(triton), triton.name, extra)
+        installed = distributions(runtime.parents[1] / f"lib/python{python}/site-packages", extra)
+        return Environment(str(runtime), python, str(triton), triton.name, extra, installed)
 
 
 class Current(_Local):
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._runtime, self._python, torch = _active_environment()
-        progress(f"Using torch {torch} and Python {self._python} of {self._runtime}")
+        self._runtime, self._python, self._installed = _active_environment()
+        torch = _torch_among(self._installed) or ""
         for planned in plan.cells:
             if not planned.paired and planned.cell.torch != torch.partition("+")[0]:
                 raise CompatError(
@@ -83,18 +86,29 @@ class Current(_Local):
     def build(self, planned: PlannedCell) -> Environment:
         triton = layers.triton_folder(planned.triton, self._python)
         extra, needs = packages.own_folder(self._plan, self._python)
-        return Environment(self._runtime, self._python, str(triton), triton.name, extra, needs)
+        return Environment(self._runtime, self._python, str(triton), triton.name, extra, self._installed, needs)
 
 
-def _active_environment() -> tuple[str, str, str]:
+@cache
+def _active_environment() -> tuple[str, str, tuple[str, ...]]:
     """nox, pipx and uvx put an environment of their own in front, so it is the first one that has a torch."""
     on_path = (str(Path(folder, "python3").absolute()) for folder in os.get_exec_path())
     for python in dict.fromkeys((sys.executable, *on_path)):
         if os.access(python, os.X_OK):
             answer = subprocess.run([python, "-c", PROBE], capture_output=True, text=True)
             if answer.returncode == 0:
-                version, torch = answer.stdout.split()[-2:]
-                return python, version, torch
+                version, path = json.loads(answer.stdout.splitlines()[-1])
+                installed = tuple(record for folder in path for record in distributions(Path(folder)))
+                if _torch_among(installed):
+                    progress(f"Using torch {_torch_among(installed)} of {python}")
+                    return python, "{}.{}".format(*version), installed
     raise CompatError(
         "--engine current needs an active environment that has torch. Activate one, or use --engine venv."
     )
+
+
+def _torch_among(records: tuple[str, ...]) -> str | None:
+    versions = (
+        record.removeprefix("torch-").removesuffix(".dist-info") for record in records if record[:6] == "torch-"
+    )
+    return next(versions, None)

@@ -1,17 +1,24 @@
-"""Follows one batch through its process: books the results, blames a death on one test, and says what is left."""
+"""Follows one batch through its process: books the endings, blames a death on one test, and says what is left."""
 
 import signal
 import time
 from dataclasses import replace
 
-from triton_compat.worker.events import Collected, Collecting, Event, Finished, Measured, Started, Unusable
+from triton_compat.worker.events import (
+    Collected,
+    Collecting,
+    Compiled,
+    Event,
+    Finished,
+    Measured,
+    Started,
+    Tuned,
+    Unusable,
+)
 from triton_compat.worker.job import Batch
 from triton_compat.worker.ledger import Ledger
 from triton_compat.worker.process import COMPILE_LIMIT, Process
-from triton_compat.worker.results import FAILURES, MESSAGE_LIMIT, OUTPUT_LIMIT, WHOLE_SUITE, Outcome, Result
-from triton_compat.worker.text import excerpt
-
-COMPILER_VERDICTS = (Outcome.COMPILE_ERROR, Outcome.OUT_OF_RESOURCES)
+from triton_compat.worker.results import WHOLE_SUITE, Outcome, Result
 
 
 class Attempt:
@@ -23,11 +30,10 @@ class Attempt:
         self._pending: dict[str, None] | None = None if batch.tests is None else dict.fromkeys(batch.tests)
         self._collecting: str | None = None
         self._running: Started | None = None
+        self._tuning = ""
         self._since = time.monotonic()
         self._advanced = False
         self._unusable: str | None = None
-        self._unchecked: list[str] = []
-        self._starved: list[str] = []
         ledger.begin()
 
     def follow(self) -> None:
@@ -37,23 +43,19 @@ class Attempt:
     def conclude(self) -> list[Batch]:
         """Once the process is dead: the batches that take up what it left."""
         batch, output = self.batch, self.process.take_output()
-        rest = []
         if self._running:
             self._settle(self._blame(self._running.test, output))
-        elif self._collecting and not self._unusable:
-            self._book(self._blame(self._collecting, output).result)
-            rest.append(replace(batch, unimportable=(*batch.unimportable, self._collecting)))
+        elif self._collecting and not self._unusable and batch.tests is None:
+            death = self._blame(self._collecting, output).result
+            from_outside = self.process.status == -signal.SIGKILL and not self.process.overdue
+            self.ledger.record(self._logged(replace(death, outcome=Outcome.NOT_RUN) if from_outside else death))
+            return [replace(batch, unimportable=(*batch.unimportable, self._collecting))]
         else:
-            self.ledger.log(excerpt(output, OUTPUT_LIMIT))
+            self.ledger.log(output)
         if self._pending and self._advanced:
-            rest.append(replace(batch, tests=tuple(self._pending)))
-        elif not rest:
-            self._give_up(output)
-        if self._unchecked:
-            rest.append(replace(batch, tests=tuple(self._unchecked), dry=True))
-        if self._starved:
-            rest.append(replace(batch, tests=tuple(self._starved), alone=True))
-        return rest
+            return [replace(batch, tests=tuple(self._pending))]
+        self._give_up(output)
+        return self.ledger.further_batches(batch)
 
     def _note(self, event: Event) -> None:
         match event:
@@ -66,18 +68,22 @@ class Attempt:
             case Collected(tests):
                 self._collecting = None
                 if self._pending is None:
-                    self._pending = dict.fromkeys(tests)
-                    self.ledger.collect(self._suite, tests)
+                    self._pending = dict.fromkeys(self.ledger.collect(self._suite, tests))
             case Started():
-                self.ledger.log(excerpt(self.process.take_output(), OUTPUT_LIMIT))
-                self._running, self._since = event, time.monotonic()
+                self.ledger.log(self.process.take_output())
+                self._running, self._since, self._tuning = event, time.monotonic(), ""
+            case Tuned(note):
+                self._tuning = note
+            case Compiled(hit):
+                trial = self.batch.trial
+                if not (trial.repeat or trial.memcheck or trial.timing):  # those would only hit what came before
+                    self.ledger.count_compile(hit)
             case Finished(result):
                 output = "\n".join(filter(None, (result.output, self.process.take_output().strip())))
-                event = replace(event, result=replace(result, output=output))
                 if self._running:
-                    self._settle(event)
-                else:  # a module that failed to import, or skipped itself
-                    self._book(event.result)
+                    self._settle(replace(event, result=replace(result, output=output)))
+                elif self.batch.tests is None:  # a module that failed to import, or skipped itself
+                    self.ledger.record(self._logged(replace(result, output=output)))
 
     def _blame(self, test: str, output: str) -> Finished:
         process = self.process
@@ -90,46 +96,31 @@ class Attempt:
             outcome = Outcome.CRASHED
             how = f"was killed by {_signal_name(-status)}" if status < 0 else f"exited with status {status}"
             message = f"The process {how}{during}."
-        known = self._running.xfail if self._running else None
-        seconds = time.monotonic() - self._since
-        result = replace(self.ledger.get(self._suite, test), outcome=outcome, message=message, known=known)
-        return Finished(replace(result, output=output, seconds=seconds), process.overdue or status == -signal.SIGKILL)
+        result = replace(
+            self._result(test, outcome, message),
+            output=output,
+            seconds=time.monotonic() - self._since,
+            known=self._running.xfail if self._running else None,
+            note=self._tuning,
+        )
+        return Finished(result, starved=process.overdue or status == -signal.SIGKILL, died_compiling=bool(kernel))
 
-    def _settle(self, event: Finished) -> None:
-        result = event.result
+    def _result(self, test: str, outcome: Outcome, message: str) -> Result:
+        return Result(
+            self._suite, test, outcome, message, launches=0, control=self.ledger.get(self._suite, test).control
+        )
+
+    def _settle(self, ending: Finished) -> None:
         self._running, self._advanced = None, True
         if self._pending:
-            self._pending.pop(result.test, None)
-        if self.batch.dry:
-            result = self._after_dry_run(result)
-        elif result.outcome is Outcome.COMPILED:
-            self._unchecked.append(result.test)
-            result = replace(result, outcome=Outcome.NOT_RUN)  # until the dry run has compiled the other launches
-        elif event.starved and self.crowded:
-            self._starved.append(result.test)
-            result = replace(result, outcome=Outcome.NOT_RUN, message=f"To be run again alone: {result.message}")
-        self._book(result)
+            self._pending.pop(ending.result.test, None)
+        self._logged(ending.result)
+        self.ledger.settle(self.batch.trial, replace(ending, starved=ending.starved and self.crowded))
 
-    def _after_dry_run(self, dry: Result) -> Result:
-        """A dry run computes nothing, so only what the compiler said counts against the test."""
-        if dry.outcome in COMPILER_VERDICTS or self.process.compiling:
-            return dry
-        first = self.ledger.get(self._suite, dry.test)
-        launches = max(first.launches or 0, dry.launches or 0)
-        if not launches:
-            return replace(first, outcome=Outcome.SKIPPED, message=f"Needs a real GPU. {first.message}")
-        if dry.outcome is Outcome.INTERPRETED:
-            ending = "The test ran to its end."
-        else:
-            ending = f"The test stopped early, so it may have more launches: {dry.message.strip().splitlines()[0]}"
-        message = f"{first.message} {ending}"
-        return replace(first, outcome=Outcome.COMPILED, message=message, launches=launches, note=dry.note)
-
-    def _book(self, result: Result) -> None:
-        output = excerpt(result.output, OUTPUT_LIMIT)
-        message = excerpt(result.message, MESSAGE_LIMIT)
-        self.ledger.log(f"{result.test} {result.outcome}\n{message}\n{output}")
-        self.ledger.record(replace(result, message=message, output=output if result.outcome in FAILURES else ""))
+    def _logged(self, result: Result) -> Result:
+        how = ", ".join(f"{name}={value}" for name, value in vars(self.batch.trial).items() if value)
+        self.ledger.log(f"{result.test} {result.outcome} {how and f'({how})'}\n{result.message}\n{result.output}")
+        return result
 
     def _give_up(self, output: str) -> None:
         if self._unusable:
@@ -138,10 +129,10 @@ class Attempt:
             reason = "pytest collected this test, but a fresh process did not run it."
         else:
             reason = f"pytest ended before it ran a test:\n{output.strip() or f'exit status {self.process.status}'}"
-        for test in [WHOLE_SUITE] if self._pending is None else self._pending:
-            self.ledger.owe(
-                self._suite, test, self.ledger.get(self._suite, test).control, excerpt(reason, MESSAGE_LIMIT)
-            )
+        if self._pending is None:
+            self.ledger.record(self._result(WHOLE_SUITE, Outcome.NOT_RUN, reason))
+        for test in self._pending or ():
+            self.ledger.settle(self.batch.trial, Finished(self._result(test, Outcome.NOT_RUN, reason)))
 
 
 def _signal_name(number: int) -> str:

@@ -43,8 +43,18 @@ class Started:
 
 @dataclass(frozen=True)
 class Compiling:
-    kernel: str | None
-    """None when it is over."""
+    kernel: str
+
+
+@dataclass(frozen=True)
+class Compiled:
+    hit: bool
+
+
+@dataclass(frozen=True)
+class Tuned:
+    note: str
+    """Sent before the launch, which may kill the process."""
 
 
 @dataclass(frozen=True)
@@ -52,9 +62,14 @@ class Finished:
     result: Result
     starved: bool = False
     """It ran out of memory or time, which other processes may have taken."""
+    died_compiling: bool = False
+    configurations: int = 1
+    """The most that any of its autotuned kernels has."""
+    unfit: bool = False
+    """The trial's configuration was too large, so another one ran."""
 
 
-Event = Measured | Unusable | Collecting | Collected | Started | Compiling | Finished
+Event = Measured | Unusable | Collecting | Collected | Started | Compiling | Compiled | Tuned | Finished
 
 
 class Channel:

@@ -6,13 +6,15 @@ import json
 import os
 import xml.etree.ElementTree as ET
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
 
+from triton_compat.worker.locks import locked
 from triton_compat.worker.results import FAILURES, SCHEMA, WHOLE_SUITE, Cell, Column, Outcome, Result
 from triton_compat.worker.text import printable
 
+DEFAULT_OUT = Path("compat-report")
 RECORD, JUNIT, LOG = "cell.json", "junit.xml", "log.txt"
 REPORT_FILES = ("index.html", "matrix.json", "matrix.schema.json", "summary.md", "badge.svg")
 PROPERTY = "triton-compat."
@@ -33,16 +35,15 @@ def replace_file(path: Path, content: bytes) -> None:
 def claimed(out: Path) -> Iterator[None]:
     """Keeps other runs out of a folder."""
     out.mkdir(parents=True, exist_ok=True)
-    handle = os.open(out, os.O_RDONLY)
-    try:
+    with ExitStack() as held:
         try:
-            fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held.enter_context(locked(out, fcntl.LOCK_EX | fcntl.LOCK_NB))
         except BlockingIOError:
             raise OSError(f"Another run is writing to {out}. Wait for it, or choose another --out.") from None
         _require_ours(out)
+        with suppress(FileNotFoundError), locked(out / "cells", fcntl.LOCK_EX):
+            pass  # the workers of a host that was killed have now saved their results, and gone
         yield
-    finally:
-        os.close(handle)
 
 
 def _require_ours(out: Path) -> None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, cast
 
-from triton_compat.worker.results import Cell
+from triton_compat.worker.results import Cell, Result
 
 Autotune = Literal["first", "all", "timed"]
+Purpose = Literal["run", "compile", "explain"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,20 @@ class Suite:
     select: tuple[str, ...] = ()
     """As pytest arguments."""
     env: dict[str, str] = field(default_factory=dict)
+    poison: bool = True
+
+
+@dataclass(frozen=True)
+class Variation:
+    """What an experiment changes."""
+
+    env: dict[str, str] = field(default_factory=dict)
+    options: dict[str, object] = field(default_factory=dict)
+    """Of every launch, such as num_warps."""
+    record: str | None = None
+    """A folder in which to keep each launch's code."""
+    capture: bool = False
+    """Keep each launch there as a script too, with its tensors."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +44,9 @@ class Seat:
     triton: str
     """The folder that holds the `triton` package."""
     compile_cache: str
+    done: tuple[Result, ...] = ()
+    """From the run that this one resumes."""
+    variation: Variation = field(default_factory=Variation)
 
 
 @dataclass(frozen=True)
@@ -49,6 +67,8 @@ class Job:
     """What `install` brought."""
     needs: tuple[str, ...] = ()
     """Requirements that the environment itself has to meet."""
+    purpose: Purpose = "run"
+    """`compile` only fills the compile caches."""
 
     def save(self, path: Path) -> None:
         path.write_bytes(pickle.dumps(self, protocol=4))
@@ -59,18 +79,32 @@ class Job:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One way to run a test. A result may take several: see `examination`."""
+
+    configuration: int = 0
+    """Which of its configurations each autotuned kernel takes."""
+    alone: bool = False
+    dry: bool = False
+    """In cpu mode: reach and compile the launches, and compute nothing."""
+    repeat: int = 0
+    blame: bool = False
+    """Wait for each launch, to see which one faults."""
+    memcheck: bool = False
+    timing: bool = False
+
+
+@dataclass(frozen=True)
 class Batch:
     """The work of one pytest process."""
 
     seat: Seat
     suite: Suite
+    trial: Trial
     tests: tuple[str, ...] | None = None
     """None: all that it collects."""
     unimportable: tuple[str, ...] = ()
     """Files and folders that killed an earlier process while it collected them."""
-    dry: bool = False
-    """In cpu mode: reach and compile the launches, and compute nothing."""
-    alone: bool = False
 
 
 def cores() -> int:

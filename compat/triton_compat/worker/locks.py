@@ -2,10 +2,23 @@
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 LEASE = "lease"
+
+
+@contextmanager
+def locked(folder: Path, mode: int) -> Iterator[None]:
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(handle, mode)
+        yield
+    finally:
+        fcntl.flock(handle, fcntl.LOCK_UN)  # a forked child may still have it open
+        os.close(handle)
 
 
 class Lock:

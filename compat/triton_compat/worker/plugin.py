@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Generator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -87,9 +88,13 @@ class Plugin:
         items = {self._id(item): item for item in session.items}
         wanted = self._batch.tests
         if wanted is None:
-            wanted = tuple(test for test in items if matches(test, self._batch.seat.cell.tests or ["*"]))
+            parts = product(("", "*/", "*::"), self._batch.seat.cell.tests or ["*"], ("", "[*", "::*"))
+            patterns = list(map("".join, parts))
+            wanted = tuple(test for test in items if matches(test, patterns))
         items = {test: items[test] for test in wanted if test in items}
-        session.items[:] = items.values()
+        earlier = (result for result in self._batch.seat.done if result.suite == self._batch.suite.name)
+        done = {result.test for result in earlier if result.outcome is not Outcome.NOT_RUN}
+        session.items[:] = (item for test, item in items.items() if test not in done)
         if sys.exc_info()[1] is None:  # pytest also comes here when collecting was aborted
             self._send(Collected({test: _control(item) for test, item in items.items()}))
 
@@ -133,7 +138,7 @@ class Plugin:
         elif report.longrepr and not report.longreprtext.startswith("[XPASS"):  # a plugin's soft assertions
             result = replace(self._result(test, Outcome.WRONG_RESULT), message=report.longreprtext)
         elif call.when == "call":
-            result = self._result(test, self._device.success)
+            result = replace(self._result(test, self._device.success), known=_xfail_reason(item))
         else:
             return report
         starved = result.outcome is Outcome.TIMED_OUT or bool(error and classify.out_of_memory(error))
@@ -149,9 +154,15 @@ class Plugin:
             self._phases, key=lambda phase: SEVERITY[phase.result.outcome], default=Finished(never)
         )
         trace = self._tracer.trace
-        note = "\n".join(f"{kernel}: {choice}" for kernel, choice in trace.tuned.items())
-        result = replace(event.result, seconds=seconds, launches=trace.launches, control=_control(item), note=note)
-        return replace(event, result=self._overruled(result))
+        result = replace(
+            event.result,
+            seconds=seconds,
+            launches=trace.launches,
+            control=_control(item),
+            note=trace.note + ("" if self._batch.suite.poison else "\nPoison is off in this suite."),
+            kernels=tuple(trace.kernels.values()),
+        )
+        return replace(event, result=self._overruled(result), configurations=trace.configurations, unfit=trace.unfit)
 
     def _overruled(self, result: Result) -> Result:
         verdict = self._tracer.trace.verdict

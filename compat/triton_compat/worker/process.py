@@ -12,7 +12,7 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from triton_compat.worker.events import Collected, Collecting, Compiling, Event, Finished, Started
+from triton_compat.worker.events import Collected, Collecting, Compiled, Compiling, Event, Finished, Started
 from triton_compat.worker.results import OUTPUT_LIMIT
 
 COMPILE_LIMIT = 600.0
@@ -113,22 +113,26 @@ class Process:
                 self._allow(self._timeout)
             case Collecting() | Collected() | Finished():
                 self._allow(max(self._timeout, IMPORT_LIMIT))
-            case Compiling(kernel=str(kernel)):
+            case Compiling(kernel):
                 if not self._compiles:
                     self._paused_with = self._deadline - time.monotonic()
                 self._compiles.append(kernel)
                 self._deadline = time.monotonic() + COMPILE_LIMIT
-            case Compiling():
+            case Compiled():
                 self._compiles.pop()
                 if not self._compiles:
                     self._deadline = time.monotonic() + self._paused_with
+
+
+def die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def _become_child(body: Callable[[Connection], None], connection: Connection, sink: int) -> NoReturn:
     status = 1
     try:
         os.setsid()
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        die_with_parent()
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

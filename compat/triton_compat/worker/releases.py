@@ -8,14 +8,18 @@ import re
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
 import triton
 import triton.language as tl
 from triton.backends.nvidia import compiler as nvidia
+from triton.backends.nvidia import driver as nvidia_driver
 from triton.compiler.errors import CompileTimeAssertionFailure
-from triton.runtime import errors
+from triton.runtime import build, cache, errors
+
+__all__ = ["nvidia", "nvidia_driver"]
 
 UNFIT: tuple[type[Exception], ...] = (
     errors.OutOfResources,
@@ -35,10 +39,28 @@ def ptxas_version(capability: int) -> str | None:
     return version[1] if version else None
 
 
+_REPORTS_THREADS = "n_max_threads" in triton.compiler.CompiledKernel._init_handles.__code__.co_names  # from 3.4
+
+
 def loaded_binary(registers: int, spills: int, max_threads: int) -> tuple[Any, ...]:
-    """What the driver's `load_binary` returns. The thread limit came with 3.4."""
-    wants_threads = "n_max_threads" in triton.compiler.CompiledKernel._init_handles.__code__.co_names
-    return (object(), object(), registers, spills, *([max_threads] if wants_threads else []))
+    """What the driver's `load_binary` returns."""
+    return (object(), object(), registers, spills, *([max_threads] if _REPORTS_THREADS else []))
+
+
+def launcher_slot(kernel: Any) -> str:
+    return "_run" if "_run" in vars(kernel) else "run"  # a property from 3.5
+
+
+def replace_build_key(key: Callable[[], str]) -> None:
+    """The part of each cache key that stands for Triton itself."""
+    owner = cache if hasattr(cache, "triton_key") else triton.compiler.compiler  # it moved in 3.5
+    owner.triton_key = key
+
+
+def wrap_c_compiler(wrapper: Callable[..., str]) -> None:
+    """`wrapper` gets the stock function, then its arguments."""
+    owner = nvidia_driver if hasattr(nvidia_driver, "_build") else build  # it moved in 3.4
+    owner._build = partial(wrapper, owner._build)
 
 
 def launch_arguments(source: Any, passed: Sequence[Any]) -> dict[str, tuple[Any, Any]]:

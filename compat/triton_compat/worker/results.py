@@ -126,6 +126,10 @@ class Cell:
     tests: tuple[str, ...] = ()
     """The patterns of --test, if only some were asked for."""
     pytest_args: tuple[str, ...] = ()
+    checks: tuple[str, ...] = ()
+    """Which of `confirm`, `sanitize` and `time` were asked for."""
+    inputs: str | None = None
+    """A hash of all that its results depend on, for --resume."""
     known: tuple[Known, ...] = ()
     """The entries that cover this Triton release."""
     published: tuple[str, ...] = ()

@@ -1,23 +1,24 @@
 """Runs a job: imports torch once, then forks a pytest process for each batch, side by side."""
 
-import gc
 import os
 import select
 import signal
-import site
 import sys
 import time
 from collections import deque
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
-from triton_compat.worker import requirements
+from triton_compat.worker import examination, preload, requirements, sanitizer
 from triton_compat.worker.attempt import Attempt
-from triton_compat.worker.job import Batch, Job, cores
+from triton_compat.worker.job import Batch, Job
 from triton_compat.worker.ledger import Ledger
 from triton_compat.worker.locks import Lease, Lock, Slots
 from triton_compat.worker.process import Process
-from triton_compat.worker.results import WHOLE_SUITE, Column
+from triton_compat.worker.results import WHOLE_SUITE, Column, Outcome, Result
+from triton_compat.worker.text import for_log
 
 TICK = 0.02
 HEARTBEAT = 20.0
@@ -30,7 +31,9 @@ class Supervisor:
         self._lease = Lease(Path(job.control))
         self._slots = Slots(Path(job.control), job.jobs)
         self._ledgers = {seat.cell.id: Ledger(job, seat) for seat in job.seats}
-        self._queue = deque(Batch(seat, suite) for seat in job.seats for suite in job.suites)
+        self._queue = deque(
+            Batch(seat, suite, examination.first_trial(job, seat.cell)) for seat in job.seats for suite in job.suites
+        )
         self._active: dict[Attempt, list[Lock]] = {}
         self._columns: list[Column] = []
         self._next_heartbeat = time.monotonic() + HEARTBEAT
@@ -39,7 +42,7 @@ class Supervisor:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
         try:
-            _import_shared_packages(self._job)
+            preload.shared_modules(self._job)
             requirements.check(self._job.needs)
         except requirements.Unmet as error:
             self._abandon(str(error))
@@ -51,6 +54,7 @@ class Supervisor:
                 select.select([handle for attempt in self._active for handle in attempt.process.handles], [], [], TICK)
                 self._follow_batches()
                 self._beat()
+            self.interrupted |= self._lease.expired()
         finally:
             for attempt in self._active:
                 if attempt.process.status is None:
@@ -64,22 +68,24 @@ class Supervisor:
 
     def _abandon(self, reason: str) -> None:
         for batch in self._queue:
-            self._ledgers[batch.seat.cell.id].owe(batch.suite.name, WHOLE_SUITE, reason=reason)
+            unstarted = Result(batch.suite.name, WHOLE_SUITE, Outcome.NOT_RUN, reason, launches=0)
+            self._ledgers[batch.seat.cell.id].record(unstarted)
         self._queue.clear()
 
     def _start_batches(self) -> None:
         from triton_compat.worker import session  # not at the top: a broken environment may lack pytest
 
-        while self._queue and (slots := self._slots.take(everything=self._queue[0].alone)):
+        while self._queue and (slots := self._slots.take(everything=self._queue[0].trial.alone)):
             batch = self._queue.popleft()
-            process = Process(partial(session.run, self._job, batch), self._job.timeout)
+            timeout = self._job.timeout * (sanitizer.SLOWDOWN if batch.trial.memcheck or batch.trial.timing else 1)
+            process = Process(partial(session.run, self._job, batch), timeout)
             attempt = Attempt(batch, self._ledgers[batch.seat.cell.id], process)
             self._active[attempt] = slots
 
     def _follow_batches(self) -> None:
         crowded = self._slots.in_use() > 1
         for attempt in list(self._active):
-            attempt.crowded |= crowded and not attempt.batch.alone
+            attempt.crowded |= crowded and not attempt.batch.trial.alone
             attempt.follow()
             if attempt.process.status is not None:
                 self._retire(attempt)
@@ -88,7 +94,7 @@ class Supervisor:
 
     def _retire(self, attempt: Attempt) -> None:
         for batch in attempt.conclude():
-            (self._queue.append if batch.alone else self._queue.appendleft)(batch)
+            (self._queue.append if batch.trial.alone else self._queue.appendleft)(batch)
         attempt.process.close()
         self._slots.give_back(self._active.pop(attempt))
         seat = attempt.batch.seat
@@ -98,31 +104,25 @@ class Supervisor:
     def _close(self, cell: str) -> None:
         ledger = self._ledgers.pop(cell)
         self._columns.append(ledger.close())
-        _say(f"{cell}: {ledger.tally()}")
+        if self._job.purpose != "explain":
+            say(f"{cell}: {ledger.tally()}")
 
     def _beat(self) -> None:
         if time.monotonic() > self._next_heartbeat:
             self._next_heartbeat = time.monotonic() + HEARTBEAT
             for ledger in dict.fromkeys(attempt.ledger for attempt in self._active):
-                _say(f"{ledger.cell.id}: {ledger.progress()}")
+                say(f"{ledger.cell.id}: {ledger.progress()}")
 
 
-def _say(text: str) -> None:
+def say(text: str) -> None:
     try:
-        os.write(sys.stderr.fileno(), f"{text}\n".encode())
+        os.write(sys.stderr.fileno(), f"{for_log(text)}\n".encode())
     except BrokenPipeError:  # the host is gone, and the results still have to be saved
         return
 
 
-def _import_shared_packages(job: Job) -> None:
-    """Nothing here may touch CUDA: a context does not survive a fork."""
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores() // job.jobs)))
-    if job.packages:
-        before = list(sys.path)
-        site.addsitedir(job.packages)
-        sys.path[:] = [path for path in sys.path if path not in before] + before
-    import torch.testing  # noqa: F401
-
-    import triton_compat.worker.session  # noqa: F401
-
-    gc.freeze()  # or each child's collector walks, and so copies, all that torch holds
+def leave(status: int) -> NoReturn:
+    """Without unloading torch, which takes about a second."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from triton_compat.worker.events import Channel
-from triton_compat.worker.results import Outcome
+from triton_compat.worker.events import Channel, Tuned
+from triton_compat.worker.results import Kernel, Outcome
 
 
 class CannotRun(Exception):
@@ -26,12 +26,25 @@ class Trace:
     compiler_errors: list[BaseException] = field(default_factory=list)
     tuned: dict[str, str] = field(default_factory=dict)
     """For each autotuned kernel, which configuration ran."""
+    configurations: int = 1
+    unfit: bool = False
+    kernels: dict[str, Kernel] = field(default_factory=dict)
+    """By the hash of each binary."""
+
+    @property
+    def note(self) -> str:
+        return "\n".join(f"{kernel}: {choice}" for kernel, choice in self.tuned.items())
 
 
 class Tracer:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.trace = Trace()
+
+    def tuned(self, kernel: str, choice: str) -> None:
+        if self.trace.tuned.get(kernel) != choice:
+            self.trace.tuned[kernel] = choice
+            self.channel.send(Tuned(self.trace.note))
 
     def verdict(self, outcome: Outcome, message: str) -> Verdict:
         """To be raised. The first one stands."""

@@ -1,7 +1,6 @@
 """A Triton driver with no GPU behind it. Triton's own launch path runs unchanged, with its checks of resources."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -16,27 +15,18 @@ MAX_THREADS = 1024
 MAX_GRID = (2**31 - 1, 65535, 65535)
 
 
-@dataclass(frozen=True)
-class Launch:
-    name: str
-    source: Any
-    grid: tuple[int, int, int]
-    passed: tuple[Any, ...]
-    debug: bool
-
-
 class Driver:
-    def __init__(self, card: Card, launch: Callable[[Launch], None]) -> None:
-        self._card, self._launch = card, launch
+    def __init__(self, card: Card, on_load: Callable[[Any, Any], None] | None) -> None:
+        self._card, self._on_load = card, on_load
         self.utils = self
 
     def launcher_cls(self, source: Any, metadata: Any) -> Callable[..., None]:
-        def launch(x: int, y: int, z: int, *passed: Any) -> None:
-            grid = (int(x), int(y), int(z))
-            if any(size > limit for size, limit in zip(grid, MAX_GRID, strict=True)):
-                raise RuntimeError(f"Triton Error [CUDA]: invalid argument (no GPU takes a grid of {grid})")
-            if min(grid) > 0:
-                self._launch(Launch(metadata.name, source, grid, passed, bool(metadata.debug)))
+        if self._on_load:
+            self._on_load(source, metadata)
+
+        def launch(*arguments: Any) -> None:
+            if any(size > limit for size, limit in zip(arguments, MAX_GRID, strict=False)):
+                raise RuntimeError(f"Triton Error [CUDA]: invalid argument (no GPU takes a grid of {arguments[:3]})")
 
         return launch
 

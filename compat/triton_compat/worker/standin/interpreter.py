@@ -14,9 +14,9 @@ import triton.language as tl
 from triton.runtime import interpreter as stock
 
 from triton_compat.worker import releases
+from triton_compat.worker.device import Launch
 from triton_compat.worker.standin import budget, memory
 from triton_compat.worker.standin.builder import Builder, holding
-from triton_compat.worker.standin.driver import Launch
 from triton_compat.worker.standin.language import Language
 from triton_compat.worker.standin.placement import on_host
 from triton_compat.worker.standin.rewrite import HELPER
@@ -39,16 +39,18 @@ class Interpreter:
     def run(self, launch: Launch) -> None:
         self._prepare(launch)
         with self._language.interpreting(), np.errstate(all="ignore"):
-            typed = releases.launch_arguments(launch.source, launch.passed)
+            typed = releases.launch_arguments(launch.kernel.src, launch.passed)
             arguments = {name: self._convert(name, kind, value) for name, (kind, value) in typed.items()}
             programs, began = math.prod(launch.grid), self._budget.spent
             order = itertools.product(*map(range, reversed(launch.grid)))  # x fastest, as a GPU starts them
             for done, (z, y, x) in enumerate(order, 1):
                 self._builder.set_grid_idx(x, y, z)
                 try:
-                    self._semantics.call(launch.source.fn, **arguments)
+                    self._semantics.call(launch.kernel.src.fn, **arguments)
                 except memory.BadAccess as fault:
-                    raise memory.BadAccess(f"{launch.name} {fault} in program {x, y, z}, at {_place(fault)}") from None
+                    raise memory.BadAccess(
+                        f"{launch.kernel.name} {fault} in program {x, y, z}, at {_place(fault)}"
+                    ) from None
                 self._budget.charge(budget.OPERATION)
                 if done >= min(programs, 8):  # enough to tell early that the rest is too much
                     self._budget.expect((self._budget.spent - began) / done * (programs - done) * 0.75)
@@ -57,7 +59,11 @@ class Interpreter:
         builder = self._builder
         builder.memory = memory.Memory()
         builder.set_grid_dim(*launch.grid)
-        checks = {name: launch.debug for name in ("debug", "sanitize_overflow") if hasattr(builder.options, name)}
+        checks = {
+            name: bool(launch.kernel.metadata.debug)
+            for name in ("debug", "sanitize_overflow")
+            if hasattr(builder.options, name)
+        }
         builder.options = dataclasses.replace(builder.options, **checks)
         object.__setattr__(builder.options, "backend_name", "cuda")
 

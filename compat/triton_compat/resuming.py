@@ -1,0 +1,56 @@
+"""Which results of an earlier run still hold."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from triton_compat import layers, machine, runs, store
+from triton_compat.engines.base import Environment
+from triton_compat.errors import CompatError
+from triton_compat.plan import Plan
+from triton_compat.sources import Sources
+from triton_compat.worker import folders, verdict
+from triton_compat.worker.results import Cell, Column
+
+# Of the variables that steer Triton, LLVM, CUDA, torch and pytest.
+STEERING = (
+    "TRITON_",
+    "DISABLE_",
+    "LLVM_",
+    "MLIR_",
+    "NVPTX_",
+    "PTXAS_",
+    "CUDA_",
+    "PYTORCH_",
+    "TORCH_",
+    "PYTEST_",
+    "PYTHON",
+)
+
+
+def inputs(plan: Plan, sources: Sources, cell: Cell, environment: Environment) -> str:
+    """A hash of all that a cell's results depend on. `known` only marks them, so it is left out."""
+    return store.digest(
+        [
+            replace(cell, known=(), published=(), config=None),
+            (plan.suites, plan.matrix.timeout, plan.matrix.autotune, sources.digest),
+            (environment, layers.worker().name, machine.find_gpu() if cell.mode == "gpu" else None),
+            {name: value for name, value in os.environ.items() if name.startswith(STEERING)},
+        ]
+    )
+
+
+def earlier_cells(out: Path) -> dict[str, Column]:
+    found = {}
+    for record in out.glob(f"cells/*/{folders.RECORD}"):
+        with suppress(CompatError):  # then it is simply run again
+            column = runs.read_cell(record.parent)
+            if column.cell.inputs:
+                found[column.cell.id] = column
+    return found
+
+
+def carried_over(column: Column, planned: Cell) -> Column:
+    cell = replace(column.cell, known=planned.known, published=planned.published)
+    return replace(column, cell=replace(cell, state="running") if verdict.incomplete(column) else cell)
