@@ -22,8 +22,7 @@ def assert_close(actual: torch.Tensor, expected: torch.Tensor) -> None:
     size = expected.nan_to_num(0, 0, 0).abs()
     limit = relative * (size + size.square().mean(-1, keepdim=True).sqrt())
     error = (actual - expected).abs()
-    suspect = ~(error <= limit)
-    if not suspect.any():
+    if (error - limit).max() <= 0:
         return
 
     def describe(wrong: torch.Tensor, how: str) -> str:
@@ -35,7 +34,7 @@ def assert_close(actual: torch.Tensor, expected: torch.Tensor) -> None:
 
     nan = actual.isnan() != expected.isnan()
     infinite = (actual.isinf() | expected.isinf()) & (actual != expected) & ~nan
-    off = suspect & actual.isfinite() & expected.isfinite()
+    off = (error > limit) & actual.isfinite() & expected.isfinite()
     problems = []
     if nan.any():
         problems.append(describe(nan, "are NaN on one side only"))

@@ -72,10 +72,10 @@ def table(positions: torch.Tensor, head_size: int) -> torch.Tensor:
     return torch.stack([angles.cos(), angles.sin()], -1).flatten(1).float()
 
 
-def rotate(x: torch.Tensor, rotary_table: torch.Tensor, layout: str) -> torch.Tensor:
+def rotate(x: torch.Tensor, rotary_table: torch.Tensor, layout: str, out: torch.Tensor | None = None) -> torch.Tensor:
     """`x` is contiguous [tokens, heads, head_size]."""
     tokens, heads, head_size = x.shape
-    out = torch.empty_like(x)
+    out = torch.empty_like(x) if out is None else out
     _rotate[(triton.cdiv(tokens, TOKEN_TILE), heads)](
         x, rotary_table, out, tokens,
         head_size // 2, triton.next_power_of_2(head_size // 2), TOKEN_TILE, layout == "interleaved",

@@ -29,3 +29,9 @@ def test_rotate(tokens, head_size, dtype, layout):
 @pytest.mark.parametrize("tokens", TOKENS, ids="tokens{}".format)
 def test_fused_projection(tokens, spelling):
     check_fused(tokens, spelling)
+
+
+@pytest.mark.control("memory-fault")
+@pytest.mark.parametrize("tokens", [65], ids="tokens{}".format)
+def test_unmasked_table_read(tokens):
+    check_fused(tokens, "inline", mask_table=False)
