@@ -24,8 +24,12 @@ PYTEST_FILES = (
 )
 CODE = (".py", ".toml", ".cfg", ".ini")
 NEVER_SOURCES = ("__pycache__", "node_modules", "compat-report")
-# What an environment, a run or a bundle has at its top.
-FOREIGN_MARKERS = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG", "cells/*/cell.json", "bundle.pickle", "explanation.md")
+# What a folder has at its top if it is an environment or a cache, what setuptools leaves behind, or our own output.
+FOREIGN_MARKERS = (
+    *("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"),
+    *("bdist.*", "SOURCES.txt"),
+    *("cells/*/cell.json", "bundle.pickle", "explanation.md"),
+)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
+from multiprocessing.context import ForkServerProcess, SpawnProcess
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
@@ -14,16 +15,9 @@ from triton_compat.worker.standin.placement import on_cpu
 GiveUp = Callable[[str], NoReturn]
 
 DO_NOTHING = (
-    *(
-        "init",
-        "synchronize",
-        "set_device",
-        "set_stream",
-        "empty_cache",
-        "ipc_collect",
-        "set_per_process_memory_fraction",
-    ),
-    *("reset_peak_memory_stats", "reset_max_memory_allocated", "reset_accumulated_memory_stats"),
+    *("init", "synchronize", "set_device", "set_stream", "empty_cache", "ipc_collect"),
+    *("set_per_process_memory_fraction", "reset_peak_memory_stats"),
+    *("reset_max_memory_allocated", "reset_accumulated_memory_stats"),
 )
 NEED_A_GPU = {
     "CUDA graphs": ("CUDAGraph", "graph", "graph_pool_handle", "make_graphed_callables"),
@@ -61,6 +55,8 @@ def install(card: Card, give_up: GiveUp) -> None:
     Event.elapsed_time = _refusing("It times the GPU.", give_up)
     torch.cuda.Stream, torch.cuda.Event = Stream, Event
     torch.cuda._lazy_init = _refusing("It uses a part of CUDA that the stand-in GPU lacks.", give_up)
+    # A fresh interpreter has no stand-in, so its test would fail or hang through no fault of its own.
+    SpawnProcess.start = ForkServerProcess.start = _refusing("It starts other Python processes.", give_up)  # type: ignore[method-assign]
     _share_random_state()
     _share_autocast_state()
 

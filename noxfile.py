@@ -1,0 +1,85 @@
+"""Each session installs the project, and passes on what follows `--`."""
+
+import json
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2.9"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["tests", "lint"]
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+
+
+def install(session: nox.Session, *groups: str) -> None:
+    session.install("-e", ".", *nox.project.dependency_groups(PROJECT, *groups))
+
+
+def triton_compat(session: nox.Session, *arguments: str) -> None:
+    install(session)
+    session.run("triton-compat", *arguments)
+
+
+@nox.session
+def matrix(session: nox.Session) -> None:
+    """Run the suites of matrix.yaml on each Triton release, and write compat-report/index.html."""
+    triton_compat(session, "run", *session.posargs)
+
+
+@nox.session
+def build(session: nox.Session) -> None:
+    """Make the images or environments, and compile ahead."""
+    triton_compat(session, "build", *session.posargs)
+
+
+@nox.session
+def report(session: nox.Session) -> None:
+    """Render runs; with no arguments, the stored GPU run."""
+    triton_compat(session, "report", *session.posargs or ["docs/gpu-run"])
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Test triton-compat itself."""
+    install(session, "test")
+    session.run("pytest", *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Run ruff, mypy, and the checks of the workflows."""
+    install(session, "lint")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+    session.run("zizmor", "--offline", "--quiet", ".github", "action.yml")
+
+
+@nox.session
+def schemas(session: nox.Session) -> None:
+    """Write the JSON Schemas in docs again."""
+    install(session)
+    for name in ("json", "yaml"):
+        program = f"import json, triton_compat.schemas as s; print(json.dumps(s.of_matrix_{name}()))"
+        schema = json.loads(str(session.run("python", "-c", program, silent=True)))
+        Path(f"docs/matrix-{name}.schema.json").write_text(json.dumps(schema, indent=1) + "\n")
+
+
+@nox.session
+def benchmark(session: nox.Session) -> None:
+    """Measure GPU-host seconds against plain pytest. Takes the options of `bundle`, and needs a GPU."""
+    session.run("nvidia-smi", "--list-gpus", external=True)
+    session.install("torch", "pytest", "numpy", "setuptools")
+    bundle = str(Path(session.create_tmp(), "bundle"))
+    chosen = session.posargs or ["-c", "kernels/regressions/matrix.yaml"]
+    triton_compat(session, "bundle", bundle, "--engine", "current", *chosen)
+    session.run("python", "benchmarks/gpu_time.py", bundle)
+
+
+@nox.session
+def scaling(session: nox.Session) -> None:
+    """Measure the time and memory of large runs and reports. Needs Chromium, and no GPU."""
+    install(session, "test")
+    session.run("python", "benchmarks/scaling.py", *session.posargs)
