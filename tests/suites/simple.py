@@ -1,0 +1,6 @@
+from kernels import check_a_copy
+
+
+def test_copy():
+    """interpreted"""
+    check_a_copy()

@@ -1,0 +1,120 @@
+import multiprocessing
+
+import pytest
+import torch
+import triton
+import triton.language as tl
+from kernels import check_a_copy, copied
+from triton.language import sqrt
+from triton.language.extra import libdevice
+
+
+@triton.jit
+def apply(source, target, factor, FORMULA: tl.constexpr):
+    at = tl.arange(0, 64)
+    x = tl.load(source + at)
+    if FORMULA == "scaled":
+        y = x * factor.to(x.dtype) + x
+    elif FORMULA == "tanh":
+        y = libdevice.tanh(x)
+    elif FORMULA == "band":
+        y = tl.where(x > -0.5 and x < 0.5, x, 0)
+    elif FORMULA == "root":
+        y = sqrt(x * x)
+    else:
+        y = tl.inline_asm_elementwise("neg.f32 $0, $1;", "=f,f", [x], tl.float32, True, 1)
+    tl.store(target + at, y)
+
+
+def applied(source, formula):
+    target = torch.empty_like(source)
+    apply[(1,)](source, target, 0.5, formula)
+    return target
+
+
+@pytest.mark.parametrize(
+    ("formula", "dtype", "reference"),
+    [
+        ("scaled", torch.bfloat16, lambda x: x * 0.5 + x),
+        ("tanh", torch.float32, torch.tanh),
+        ("band", torch.float32, lambda x: x * (x.abs() < 0.5)),
+        ("root", torch.float32, torch.abs),
+    ],
+)
+def test_what_the_stock_interpreter_gets_wrong(formula, dtype, reference):
+    """interpreted"""
+    source = torch.randn(64, dtype=dtype, device="cuda")
+    torch.testing.assert_close(applied(source, formula), reference(source))
+
+
+def test_wrong_in_bf16():
+    """wrong-result"""
+    source = torch.randn(64, dtype=torch.bfloat16, device="cuda")
+    torch.testing.assert_close(applied(source, "scaled"), source * 1.6)
+
+
+def test_inline_assembly():
+    """compiled: The interpreter cannot run apply"""
+    source = torch.randn(64, device="cuda")
+    torch.testing.assert_close(applied(source, "assembly"), -source)
+
+
+def test_too_large():
+    """compiled: over the interpreter's budget. The test ran to its end."""
+    source = torch.randn(1 << 30, device="cuda")
+    torch.testing.assert_close(copied(source, block=1024), source)
+
+
+def test_too_large_and_then_does_not_compile():
+    """compile-error"""
+    source = torch.randn(1 << 28, device="cuda")
+    torch.testing.assert_close(copied(source, block=1024), source)
+    copied(source, block=1000)
+
+
+def test_device():
+    """interpreted"""
+    tensor = torch.ones(2).cuda()
+    assert (tensor.device.type, tensor.is_cuda, tensor.cpu().is_cuda) == ("cuda", True, False)
+    assert torch.cuda.get_device_capability() == (9, 0)
+    assert torch.cuda.get_device_properties(tensor.device).multi_processor_count == 132
+
+
+def test_generators_streams_events_and_autocast():
+    """interpreted"""
+    first, second = (torch.rand(4, 4, device="cuda", generator=torch.Generator("cuda").manual_seed(1)) for _ in "ab")
+    assert torch.equal(first, second)
+    with torch.cuda.stream(torch.cuda.Stream()), torch.autocast("cuda", torch.bfloat16):
+        assert (first @ second).dtype is torch.bfloat16
+        torch.cuda.current_stream().record_event().synchronize()
+
+
+class Copy(torch.autograd.Function):
+    @staticmethod
+    def forward(context, source):
+        return copied(source)
+
+    @staticmethod
+    def backward(context, gradient):
+        return copied(gradient.contiguous() + torch.zeros(1, device="cuda"))
+
+
+def test_backward():
+    """interpreted"""
+    source = torch.randn(10, device="cuda", requires_grad=True)
+    (3 * Copy.apply(source)).sum().backward()
+    assert (source.grad == 3).all()
+
+
+def test_graphs():
+    """compiled: It uses CUDA graphs. The test stopped early"""
+    check_a_copy()
+    torch.cuda.CUDAGraph()
+
+
+def test_spawns():
+    """skipped: Needs a real GPU. It starts other Python processes."""
+    process = multiprocessing.get_context("spawn").Process(target=check_a_copy)
+    process.start()
+    process.join()
+    assert process.exitcode == 0

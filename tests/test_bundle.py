@@ -1,0 +1,76 @@
+"""Bundles, in cpu mode so that they run here. The oldest release packs quickest."""
+
+import shutil
+import sys
+
+import pytest
+
+from projects import OLDEST, Project, execute
+
+
+@pytest.fixture(scope="module")
+def bundled(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("bundle") / "projé")
+    project.configure("simple", triton=OLDEST, install=["packaging"])
+    project.write(".env", "TOKEN=hunter2")
+    done = project.command("bundle", "../the bundle", "--mode=cpu")
+    assert done.code == 0, done.text
+    return project
+
+
+@pytest.fixture
+def host(bundled, project, torch_python, tmp_path_factory):
+    """Runs a copy of the bundle, away from the project."""
+    shutil.copytree(bundled.root.parent / "the bundle", project.root / "bundle")
+    cache = tmp_path_factory.getbasetemp() / "host-cache"
+    return lambda *arguments: execute(torch_python, "bundle", "--cache", cache, *arguments, cwd=project.root)
+
+
+def test_runs_elsewhere_on_what_was_compiled_ahead(host, project):
+    assert host("--out=run").code == 0
+    assert project.command("report", "run").code == 0
+    assert project.outcomes() == {"test_copy": "interpreted"}
+    assert project.matrix()["cells"][0]["cache"] == [1, 0]
+
+
+def test_an_edit_on_the_host_is_compiled_afresh(host, project):
+    kernels = project.root / "bundle/project/kernels.py"
+    kernels.write_text(kernels.read_text().replace("+ shift, mask=at < count)", "+ shift, mask=at < count) + 1"))
+    done = host("--no-confirm")
+    assert done.code == 1
+    assert "compiled afresh" in done.text
+
+
+def test_bundling_again_does_no_work_and_carries_no_hidden_file(bundled):
+    done = bundled.command("bundle", "../the bundle", "--mode=cpu")
+    assert (done.code, done.err) == (0, "")
+    assert not list((bundled.root.parent / "the bundle").rglob(".env"))
+
+
+def test_names_what_its_host_lacks(project, torch_python):
+    project.configure("simple", triton=OLDEST, install=["einops"])
+    assert project.command("bundle", "bundle", "--no-compile").code == 0
+    done = execute(torch_python, "bundle", "--cache", project.root.parent / "cache", cwd=project.root)
+    assert done.code == 3
+    assert "lacks what the suites need: einops" in done.text
+
+
+def test_refuses_another_python(host, project):
+    script = "import runpy, sys; sys.version_info = (3, 9); runpy.run_path('bundle', run_name='__main__')"
+    done = execute(sys.executable, "-c", script, cwd=project.root)
+    assert done.code == 2
+    assert "this is Python 3.9" in done.err
+
+
+def test_refuses_a_damaged_archive(host, project):
+    (archive,) = (project.root / "bundle/triton").iterdir()
+    archive.write_bytes(archive.read_bytes()[:100_000])
+    done = host("--cache=other")
+    assert done.code == 2
+    assert "is damaged" in done.err
+
+
+def test_never_overwrites_another_folder(bundled):
+    done = bundled.command("bundle", ".")
+    assert done.code == 2
+    assert "is not a bundle" in done.err

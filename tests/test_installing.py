@@ -1,0 +1,36 @@
+"""The package as users install it, away from the checkout. The other tests cover an editable install."""
+
+import sys
+
+import pytest
+from uv import find_uv_bin
+
+from projects import NEWEST, REPOSITORY, execute
+
+
+def uv(*arguments, cwd=None):
+    done = execute(find_uv_bin(), *arguments, cwd=cwd)
+    assert done.code == 0, done.text
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    uv("build", "--sdist", "--wheel", "--out-dir", folder, REPOSITORY)
+    return folder
+
+
+@pytest.mark.parametrize("kind", ["whl", "tar.gz", "git"])
+def test_init_example_and_run(project, built, kind):
+    if kind == "git" and not (REPOSITORY / ".git").exists():
+        pytest.skip("needs a git checkout")
+    source = f"git+{REPOSITORY.as_uri()}" if kind == "git" else next(built.glob(f"*.{kind}"))
+    uv("venv", "--python", sys.executable, ".venv", cwd=project.root)
+    uv("pip", "install", "--python", ".venv/bin/python", source, cwd=project.root)
+    assert not list(project.root.glob(".venv/lib/*/site-packages/kernels"))
+    command = project.root / ".venv/bin/triton-compat"
+    assert execute(command, "init", "--example", cwd=project.root).code == 0
+    one_test = ("--mode=cpu", f"--triton={NEWEST}", "--suite=rope", "--test=test_rotate[tokens1-head128*")
+    assert execute(command, "run", *one_test, cwd=project.root).code == 0
+    assert set(project.outcomes().values()) == {"interpreted"}
+    assert "Which Triton can I use?" in (project.root / "compat-report/index.html").read_text()

@@ -1,0 +1,91 @@
+"""Signals, kills, and what --resume then does. KILLS=50 in the environment makes the seeded test a long one."""
+
+import os
+import random
+import signal
+import time
+from contextlib import suppress
+
+import pytest
+
+from projects import NEWEST, OLDEST, wait_until
+
+STEPS = """
+import pathlib, time, pytest
+from kernels import check_a_copy
+
+@pytest.mark.parametrize("step", range(6))
+def test_step(step):
+    with open(".steps", "a") as steps:
+        steps.write(str(step))
+    while step == 3 and pathlib.Path(".hold").exists():
+        time.sleep(0.02)
+    time.sleep(0.1)
+    check_a_copy()
+    assert step != 4
+"""
+UNDISTURBED = {f"test_step[{step}]": "wrong-result" if step == 4 else "interpreted" for step in range(6)}
+
+
+@pytest.fixture
+def steps(project):
+    project.configure(suites={"steps": "test_steps.py"}).write("test_steps.py", STEPS)
+    project.write(".steps", "")
+    return project.root / ".steps"
+
+
+@pytest.fixture
+def held(project, steps):
+    """A run that waits in its fourth test."""
+    project.write(".hold", "")
+    with project.start("--no-confirm") as run:
+        wait_until(lambda: steps.read_text() == "0123")
+        yield run
+        run.kill()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_keeps_what_is_done_and_resume_does_the_rest(project, steps, held, number):
+    held.send_signal(number)
+    assert held.wait() == 130
+    assert project.processes() == []
+    assert list(project.outcomes().values()) == ["interpreted"] * 3 + ["not-run"] * 3
+    (project.root / ".hold").unlink()
+    assert project.run("--resume", "--no-confirm").code == 1
+    assert project.outcomes() == UNDISTURBED
+    assert steps.read_text() == "0123" + "345"
+
+
+def test_a_second_run_into_one_folder_is_refused(project, held):
+    done = project.run()
+    assert done.code == 2
+    assert "Another run is writing" in done.err
+
+
+def test_resume_reuses_nothing_after_a_change(project, steps):
+    def steps_taken(*arguments, **variables):
+        steps.write_text("")
+        project.run("--resume", "--no-confirm", "--test=test_step[0]", *arguments, **variables)
+        return steps.read_text()
+
+    assert (steps_taken(), steps_taken()) == ("0", "")
+    project.write("helper.py", "")
+    assert steps_taken() == "0"
+    assert steps_taken(DISABLE_PTXAS_OPT="1") == "0"
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "2"))))
+def test_a_kill_at_any_moment_then_resume(project, steps, seed):
+    chance = random.Random(seed)
+    releases = f"--triton={OLDEST},{NEWEST}"
+    with project.start(releases) as run:
+        begun = chance.randrange(13)
+        wait_until(lambda: len(steps.read_text()) >= begun)
+        time.sleep(chance.uniform(0, 0.2 if begun else 4))
+        with suppress(ProcessLookupError):
+            os.kill(chance.choice(project.processes()) if seed % 2 else run.pid, signal.SIGKILL)
+    wait_until(lambda: not project.processes(), patience=30)
+    project.run("--resume", releases)
+    found = [pair for triton in (OLDEST, NEWEST) for pair in project.outcomes(triton).items()]
+    assert [name for name, _ in found] == [*UNDISTURBED] * 2
+    assert [outcome for name, outcome in found if outcome != UNDISTURBED[name]] in ([], ["crashed"])

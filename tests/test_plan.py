@@ -1,0 +1,97 @@
+"""`plan`, `init` and `clean`, against the real package index."""
+
+import json
+
+import pytest
+
+from triton_compat import config, store
+
+
+@pytest.fixture(autouse=True)
+def matrix(tmp_path):
+    (tmp_path / "matrix.yaml").write_text("triton: [3.5.1, 3.4.0]\nsuites: {rope: .}\n")
+    return tmp_path / "matrix.yaml"
+
+
+def test_pairs_each_release_with_the_torch_that_pins_it(cli, matrix):
+    matrix.write_text(matrix.read_text() + "cells: [{triton: 3.5.1, torch: 2.11.0}]")
+    cells = json.loads(cli("plan", "--json", "--mode=gpu", "--engine=docker").out)["cells"]
+    pairs = [(cell["triton"], cell["torch"]) for cell in cells]
+    assert pairs == [("3.4.0", "2.8.0"), ("3.5.1", "2.9.1"), ("3.5.1", "2.11.0")]
+
+
+def test_a_specifier_takes_each_release_for_each_architecture(cli):
+    plan = cli("plan", "--json", "--mode=cpu", "--triton", ">=3.4,<3.6", "--arch", "SM80,9.0")
+    assert [cell["id"] for cell in json.loads(plan.out)["cells"]] == [
+        f"triton-{triton}-cpu-{arch}" for triton in ("3.4.0", "3.5.0", "3.5.1") for arch in ("sm_80", "sm_90")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("plan --triton 3.5.9", "There is no triton 3.5.9. The index has: 3.0.0"),
+        ("plan --triton 2.1.0", "older than 3.0.0"),
+        ("plan --triton >99", "No Triton release matches"),
+        ("plan --triton 3.0.0 --python 3.13", "has no wheel for Python 3.13"),
+        ("plan --torch 2.0.9", "There is no torch 2.0.9"),
+        ("plan --suite ropes", "Did you mean `rope`?"),
+        ("plan --mode cpu --arch sm_75", "There is no stand-in architecture `sm_75`"),
+        ("plan -c absent.yaml", "There is no absent.yaml"),
+        ("plan -c .", "Is a directory"),
+        ("run --mode gpu --engine venv", "--mode gpu needs a GPU"),
+        ("run --mode cpu --sanitize", "--sanitize needs a GPU"),
+        ("run --engine docker", "No Docker engine answers"),
+        ("run --engine docker --base-image a;b", "is not the name of an image"),
+        ("init", "exists already"),
+        ("clean everything", "The kinds are"),
+    ],
+)
+def test_refusal(cli, monkeypatch, tmp_path, arguments, complaint):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/none")
+    done = cli(*arguments.split())
+    assert done.code == 2
+    assert complaint in done.err
+
+
+def test_an_index_that_is_down_is_named(project):
+    variables = {"TRITON_COMPAT_CACHE": str(project.root / ".cache"), "UV_DEFAULT_INDEX": "http://a:secret@127.0.0.1:9"}
+    done = project.configure("simple").command("plan", **variables)
+    assert done.code == 2
+    assert "Cannot ask the package index" in done.err
+    assert "secret" not in done.text
+
+
+def test_init_finds_the_tests_the_range_and_the_extra(cli, project):
+    metadata = 'dependencies = ["triton>=3.2,!=3.5.0"]\noptional-dependencies.test = ["einops"]'
+    project.write("pyproject.toml", f"[project]\n{metadata}")
+    project.write('my "tests"/test_one.py', "")
+    assert cli("init", "-c", project.root / "matrix.yaml").code == 0
+    matrix = config.load(project.root / "matrix.yaml")
+    assert (matrix.triton, matrix.install) == (("!=3.5.0,>=3.2",), (".[test]",))
+    assert [suite.paths for suite in matrix.suites.values()] == [('my "tests"',)]
+
+
+def test_clean_frees_only_what_is_ours(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("TRITON_COMPAT_CACHE", str(tmp_path))
+    ours = store.entry("triton", "triton-3.5.1", [], lambda folder: (folder / "file").write_bytes(bytes(2000)))
+    (theirs := tmp_path / "triton/notes.txt").touch()
+    assert "2.0 kB would be freed" in cli("clean", "--dry-run").out
+    with store.in_use():
+        assert "A run is using" in cli("clean").err
+    assert ours.exists()
+    assert cli("clean").code == 0
+    assert (ours.exists(), theirs.exists()) == (False, True)
+
+
+def test_a_half_built_entry_is_never_used(monkeypatch, tmp_path):
+    def fill_the_disk(folder):
+        (folder / "half").touch()
+        raise OSError("No space left on device")
+
+    monkeypatch.setenv("TRITON_COMPAT_CACHE", str(tmp_path))
+    with pytest.raises(OSError, match="No space"):
+        store.entry("torch", "torch", [], fill_the_disk)
+    whole = store.entry("torch", "torch", [], lambda folder: (folder / "whole").touch())
+    assert [file.name for file in whole.iterdir()] == ["whole"]

@@ -1,0 +1,117 @@
+"""The files that `report` writes, history, and what GitHub is sent."""
+
+import json
+import shutil
+import xml.etree.ElementTree as ET
+
+import jsonschema
+import pytest
+
+from made_up import column, result, run
+from projects import REPOSITORY
+from triton_compat import github, history
+from triton_compat.report.badge import GREEN
+from triton_compat.worker.results import Known
+
+FROZEN = REPOSITORY / "tests/frozen"
+
+
+def matrix_in(folder):
+    return json.loads((folder / "compat-report/matrix.json").read_text())
+
+
+def test_the_stored_gpu_run_renders_and_fits_the_schema(cli, tmp_path):
+    assert cli("report", REPOSITORY / "docs/gpu-run").code == 0
+    schema = json.loads((tmp_path / "compat-report/matrix.schema.json").read_text())
+    jsonschema.validate(matrix_in(tmp_path), schema)
+
+
+def test_the_shipped_known_entries_explain_every_failure_of_the_stored_run(cli, tmp_path):
+    done = cli("report", REPOSITORY / "docs/gpu-run", "-c", REPOSITORY / "matrix.yaml")
+    assert "Stale" not in done.out
+    assert {result["control"] for result in matrix_in(tmp_path)["results"] if "control" in result} == {"caught"}
+    assert cli("check").code == 0
+
+
+@pytest.mark.parametrize("version", sorted(folder.name for folder in FROZEN.glob("[0-9]*")))
+def test_what_a_release_stored_opens_whole(cli, tmp_path, version):
+    shutil.copytree(FROZEN / version, tmp_path, dirs_exist_ok=True)
+    assert cli("report", "run", "--history=history", "-c", "matrix.yaml").code == 0
+    then, now = json.loads((tmp_path / "matrix.json").read_text()), matrix_in(tmp_path)
+    for section in ("cells", "suites", "results"):
+        for old, new in zip(then[section], now[section], strict=True):
+            assert old.items() <= new.items()
+
+
+@pytest.mark.parametrize(
+    ("other", "green"),
+    [
+        (column("3.5.0", result("a")), True),
+        (column("3.5.0", result("a", "interpreted"), mode="cpu"), False),
+        (column("3.5.0", result("a", "not-run")), False),
+        (column("3.5.0", result("a", "error", known="yes")), False),
+    ],
+)
+def test_badge(cli, tmp_path, other, green):
+    cli("report", run(tmp_path / "run", column("3.4.0", result("a")), other))
+    colours = [element.get("fill") for element in ET.parse(tmp_path / "compat-report/badge.svg").iter()]
+    assert (GREEN in colours) == green
+
+
+def test_a_known_entry_that_passed_is_stale(cli, tmp_path):
+    done = cli("report", run(tmp_path / "run", column("3.4.0", result("a"), known=(Known(("*",), "long ago"),))))
+    assert "Stale: * (long ago)" in done.out
+
+
+def test_history_shows_changes_across_a_lost_run_and_is_bounded(cli, tmp_path, monkeypatch):
+    def report(day, *outcomes):
+        run(tmp_path / "run", column("3.4.0", *map(result, "ab", outcomes), started=f"2026-01-0{day}"))
+        return cli("report", "run", "--history=history").out
+
+    monkeypatch.setattr(history, "KEPT_RUNS", 3)
+    for day in (1, 2):
+        report(day, "passed", "error")
+    report(3, "not-run", "not-run")
+    for _ in range(2):
+        assert "Since the last run: 1 broke, 1 fixed" in report(4, "crashed", "passed")
+    assert len(list((tmp_path / "history").iterdir())) == 3
+
+
+def test_out_never_takes_over_what_is_not_ours(cli, tmp_path):
+    run(tmp_path / "run", column("3.4.0", result("a")))
+    (tmp_path / "notes.txt").write_text("mine")
+    (tmp_path / "index.html").write_text("mine")
+    assert "is not a run" in cli("report", "run", "--out=.").err
+    (tmp_path / "index.html").unlink()
+    assert [cli("report", "run", "--out=.").code for _ in range(2)] == [0, 0]
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "code", "complaint"),
+    [
+        ("junit.xml", "<testsu", 0, "Its results cannot be read"),
+        ("cell.json", "{", 2, "is not a cell's record"),
+        ("cell.json", '{"schema": 99}', 2, "a newer triton-compat"),
+    ],
+)
+def test_a_damaged_run(cli, tmp_path, file, content, code, complaint):
+    next(run(tmp_path / "run", column("3.4.0", result("a"))).rglob(file)).write_text(content)
+    done = cli("report", "run")
+    assert done.code == code
+    assert complaint in done.text
+
+
+def test_github_gets_text_within_its_limits(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
+    message = "\r::stop-commands::x ##[group] | <img> 100%" + "x" * 9000
+    failures = [result("a\n::add-mask::b", "error", f"::suite {at}", message=message) for at in range(500)]
+    done = cli("report", run(tmp_path / "run", column("3.4.0", *failures)))
+    commands = [line for line in done.text.splitlines() if line.lstrip().startswith("::")]
+    assert len(commands) == github.ANNOTATIONS_FOR_EACH_LEVEL
+    assert all(line.startswith("::error title=") and len(line) < 4096 for line in commands)
+    assert not any("##[" in line for line in done.text.splitlines() if line not in commands)
+    summary = (tmp_path / "summary").read_text()
+    assert len(summary) < github.SUMMARY_LIMIT
+    assert "` ::stop-commands::x ##[group] \\| <img>" in summary
