@@ -1,0 +1,90 @@
+"""The manual: its commands run, its examples load, and its links lead somewhere."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+import typer
+
+from projects import COMMAND, NEWEST, OLDEST, REPOSITORY, SUITES, execute
+from triton_compat import config
+from triton_compat.cli import app
+from triton_compat.worker.results import Outcome
+
+PAGES = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md"), *REPOSITORY.glob("kernels/*/README.md")]
+GUIDE, REFERENCE = REPOSITORY / "docs/guide.md", REPOSITORY / "docs/reference.md"
+COMMANDS = typer.main.get_command(app).commands
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY)))
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def commands(page):
+    return [shlex.split(line, comments=True) for block in blocks(page, "sh") for line in block.splitlines()]
+
+
+def test_the_guide_from_top_to_bottom(project, torch_python, tmp_path):
+    """Its bundle is made for cpu mode, so that it runs here."""
+    project.write("requirements.txt", f"triton>={OLDEST}\n")
+    shutil.copy(SUITES / "kernels.py", project.root)
+    shutil.copy(SUITES / "simple.py", project.root / "test_simple.py")
+    for name in ("old.xml", "new.xml"):
+        project.write(name, "<testsuite><testcase name='a'/></testsuite>")
+    codes = {}
+    for program, verb, *rest in commands(GUIDE):
+        if program == "python":
+            rest.append(f"--cache={tmp_path / 'cache'}")
+        elif verb in ("bundle", "explain"):
+            rest += ["--mode=cpu", f"--triton={OLDEST}"]
+        elif verb == "run":
+            rest.append(f"--triton={OLDEST},{NEWEST}")
+        if verb == "diff":
+            project.run(f"--triton={OLDEST},{NEWEST}")
+        done = execute(*([torch_python] if program == "python" else COMMAND), verb, *rest, cwd=project.root)
+        codes[verb] = done.code
+        assert done.code == (3 if verb == "check" else 0), done.text  # a CPU bears out no range
+    assert codes.keys() >= COMMANDS.keys() - {"build", "clean"}
+
+
+def test_every_command_in_the_manual_parses():
+    ours = [words[1:] for page in PAGES for words in commands(page) if words[0] == "triton-compat"]
+    assert ours
+    for verb, *arguments in ours:
+        COMMANDS[verb].make_context(verb, arguments)
+
+
+def test_the_reference_names_every_command_option_outcome_and_key():
+    options = {param.opts[-1] for command in COMMANDS.values() for param in command.params}
+    options = {option.replace("--co", "--no-co") if option in ("--compile", "--confirm") else option for option in options}
+    sections = (config.Matrix, config.SuiteSection, config.CellSection, config.KnownSection)
+    wanted = [
+        *(f"`{name}" for name in (*COMMANDS, *Outcome)),
+        *(option for option in options if option.startswith("--")),
+        *(f"{key}:" for section in sections for key in section.model_fields),
+    ]
+    assert [name for name in wanted if name not in REFERENCE.read_text()] == []
+
+
+@pytest.mark.parametrize(("page", "rest"), [(REFERENCE, ""), (GUIDE, "triton: 3.5.1\nsuites: {a: a}\n")])
+def test_the_examples_of_matrix_yaml_load(page, rest, tmp_path):
+    (example,) = blocks(page, "yaml")
+    (tmp_path / "matrix.yaml").write_text(rest + example)
+    assert config.load(tmp_path / "matrix.yaml", "unchecked").known
+
+
+def test_ci_runs_the_test_command_of_the_readme():
+    (command,) = (line for line in (REPOSITORY / "README.md").read_text().splitlines() if line.endswith("-s tests"))
+    assert command in (REPOSITORY / ".ci/run").read_text()
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
