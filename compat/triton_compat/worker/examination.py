@@ -129,7 +129,8 @@ def _sanitized(result: Result, trials: list[Trial]) -> Steps[Result]:
     endings = yield from _settled(so_far, endings)
     checked = max((ending.result for ending in endings.values()), key=lambda checked: SEVERITY[checked.outcome])
     if checked.outcome is Outcome.MEMORY_FAULT:
-        return replace(result, outcome=checked.outcome, message=checked.message, output=checked.output)
+        unchecked = f"\n\nWithout memcheck it is {result.outcome}: {result.message}" * (result.outcome in FAILURES)
+        return replace(result, outcome=checked.outcome, message=checked.message + unchecked, output=checked.output)
     if checked.outcome is Outcome.PASSED or result.outcome in FAILURES:
         return result
     if checked.outcome is Outcome.WRONG_RESULT:

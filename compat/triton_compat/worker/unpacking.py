@@ -2,13 +2,14 @@
 
 import hashlib
 import lzma
+import multiprocessing
 import os
 import pickle
 import shutil
 import tarfile
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
@@ -63,8 +64,8 @@ def unpacked(manifest: Manifest, bundle: Path, cache: Path) -> Job:
         seats.append(replace(seat, triton=str(triton), compile_cache=str(compiled)))
     if missing := [target for target in wanted if not target.is_dir()]:
         began = time.monotonic()
-        with ThreadPoolExecutor(cores()) as pool:
-            list(pool.map(lambda target: _unpack(wanted[target], target), missing))
+        with ProcessPoolExecutor(min(cores(), len(missing)), multiprocessing.get_context("fork")) as pool:
+            list(pool.map(_unpack, [wanted[target] for target in missing], missing))
         say(f"Unpacked {counted(len(missing), 'archive')} in {time.monotonic() - began:.1f} s")
     packages = job.packages and str(bundle / job.packages)
     return replace(job, root=str(bundle / job.root), seats=tuple(seats), packages=packages)
