@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 import xml.etree.ElementTree as ET
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -79,6 +80,7 @@ def measure(bundle: Path, work: Path, sample: int | None) -> None:
     # First, so that it is the one to pay for whatever else is cold.
     ahead = bundled(bundle, work, "--no-confirm")
     show("triton-compat, compiled ahead", ahead.seconds, f"{ahead.hits} hits, {ahead.misses} misses")
+    print(", ".join(f"{count} {outcome}" for outcome, count in Counter(ahead.outcomes.values()).most_common()))
     for seat in job.seats:
         shutil.rmtree(seat.compile_cache, ignore_errors=True)
         Path(seat.compile_cache).mkdir(parents=True)

@@ -70,7 +70,7 @@ def test_what_does_not_import_is_red_and_costs_no_other_suite(project):
     assert project.outcomes(OLDEST) == mixed | {"test_old": "interpreted"}
     assert project.outcomes(NEWEST) == mixed | {"old/conftest.py": "error"}
     assert "only 3.0.0" in project.results(NEWEST)["old/conftest.py"]["message"]
-    assert project.matrix()["suites"][0]["releases"][OLDEST] == "untested"
+    assert {suite["name"]: suite["releases"][OLDEST] for suite in project.matrix()["suites"]}["old"] == "untested"
 
 
 def test_collecting_nothing_is_incomplete(project):

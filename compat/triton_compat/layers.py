@@ -4,6 +4,7 @@ Each is installed apart from the others, so cells share what they can, and no pi
 """
 
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from importlib.resources import files
@@ -38,6 +39,8 @@ def torch_environment(torch: str, python: str) -> Path:
         progress(f"Installing torch {torch} for Python {python} (about 6 GB, once)")
         uv.run("venv", "--no-project", "--relocatable", f"--python={python}", folder)
         install(torch_requirements(torch), "--python", folder / "bin/python", without=TRITON_NAMES)
+        # Leaves the bytecode that each run needs, even where Python is told to write none.
+        subprocess.run([folder / "bin/python", "-I", "-c", "import pytest, torch.testing"], capture_output=True)
 
     return store.entry("torch", f"torch-{torch}", [torch_requirements(torch), python], build) / "bin/python"
 

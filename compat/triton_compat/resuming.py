@@ -15,17 +15,8 @@ from triton_compat.worker.results import Cell, Column
 
 # Of the variables that steer Triton, LLVM, CUDA, torch and pytest.
 STEERING = (
-    "TRITON_",
-    "DISABLE_",
-    "LLVM_",
-    "MLIR_",
-    "NVPTX_",
-    "PTXAS_",
-    "CUDA_",
-    "PYTORCH_",
-    "TORCH_",
-    "PYTEST_",
-    "PYTHON",
+    *("TRITON_", "DISABLE_", "LLVM_", "MLIR_", "NVPTX_", "PTXAS_", "CUDA_", "PYTORCH_", "TORCH_"),
+    *("PYTEST_ADDOPTS", "PYTEST_PLUGINS", "PYTEST_DISABLE_", "PYTHON"),
 )
 
 

@@ -32,6 +32,7 @@ def add_packages(job: Job) -> None:
 def shared_modules(job: Job) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores() // job.jobs)))
     add_packages(job)
+    gc.disable()  # imports make no garbage, and looking for it takes a sixth of their time
     import torch.testing  # noqa: F401
     from _pytest.assertion.rewrite import AssertionRewritingHook
     from _pytest.config import default_plugins
@@ -47,6 +48,7 @@ def shared_modules(job: Job) -> None:
             if plugin.dist and _is_generic(plugin.dist):
                 _import_unless_it_needs_triton(plugin.module)
     gc.freeze()  # or each child's collector walks, and so copies, all that torch holds
+    gc.enable()
 
 
 def _is_generic(distribution: metadata.Distribution) -> bool:
