@@ -36,9 +36,8 @@ def test_autotune_all_names_the_wrong_configuration(project):
 
 
 def test_each_architecture_has_its_own_shared_memory(project):
-    project.configure("endings", arch=["sm_86", "sm_90"], suites={"square": "test_square.py"})
-    launch = "square[(1,)](torch.ones(2, 128, 128, device='cuda'), 128, num_warps=8)"
-    project.write("test_square.py", f"import torch\nfrom endings import square\ndef test_square(): {launch}\n")
+    project.configure("endings", arch=["sm_86", "sm_90"], suites={"product": "test_product.py"})
+    project.write("test_product.py", "from endings import multiply\ndef test_product(): multiply(512)\n")
     project.run("--no-confirm")
     assert [result["outcome"] for result in project.matrix()["results"]] == ["out-of-resources", "interpreted"]
 

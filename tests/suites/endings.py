@@ -59,14 +59,21 @@ def test_does_not_compile():
 
 
 @triton.jit
-def square(matrix, SIZE: tl.constexpr):
-    at = tl.arange(0, SIZE)[:, None] * SIZE + tl.arange(0, SIZE)[None, :]
-    tl.store(matrix + at, tl.dot(tl.load(matrix + at), tl.load(matrix + at + 1)).to(tl.float16))
+def product(matrices, DEPTH: tl.constexpr):
+    side, depth = tl.arange(0, 64), tl.arange(0, DEPTH)
+    left = tl.load(matrices + side[:, None] * DEPTH + depth[None, :])
+    right = tl.load(matrices + (64 + side[None, :]) * DEPTH + depth[:, None])
+    tl.store(matrices + side[:, None] * 64 + side[None, :], tl.dot(left, right).to(tl.float16))
+
+
+def multiply(depth):
+    """It takes 256 bytes of shared memory for each step of depth."""
+    product[(1,)](torch.ones(2, 64, depth, dtype=torch.float16, device="cuda"), depth)
 
 
 def test_needs_too_much_shared_memory():
     """out-of-resources: shared memory"""
-    square[(1,)](torch.ones(2, 256, 256, dtype=torch.float16, device="cuda"), 256, num_warps=16)
+    multiply(1024)
 
 
 @pytest.fixture
