@@ -6,3 +6,21 @@ suites:
   paged_attention: kernels/paged_attention
   chunked_prefill: kernels/chunked_prefill
   graph_reuse: kernels/graph_reuse
+
+known:
+  - tests: "*::test_merge[splits128-live2-head128-bf16-warps2-inline]"
+    triton: ">=3.5,<3.6"
+    mode: gpu
+    outcome: [wrong-result, memory-fault]
+    reason: ptxas's optimiser miscompiles the merge when its mask is written inline. It is right with the optimiser off.
+  - tests:
+      - "*::test_merge[splits128-live107-head128-bf16-warps2-inline]"
+      - "*::test_merge[splits128-live107-head128-bf16-warps2-materialized]"
+    triton: ">=3.5,<3.7"
+    mode: gpu
+    outcome: [wrong-result, memory-fault]
+    reason: With many live splits, ptxas's optimiser miscompiles both masks. Only the advanced pointer escapes.
+  - tests: "*::test_decode[*"
+    triton: ">=3.3,<3.4"
+    outcome: compile-error
+    reason: Triton 3.3 cannot assign Python floats by unpacking a tuple, as in `peak, mass = -float("inf"), 0.0`.

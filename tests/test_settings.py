@@ -70,6 +70,7 @@ def test_a_changed_constant_in_another_module_is_compiled_anew(project):
     project.write("constants.py", "import triton.language as tl\nSIZE = tl.constexpr(17)\n")
     project.run("--no-confirm")
     assert [result["outcome"] for result in project.matrix()["results"]] == ["compile-error"] * 2
+    assert [cell["cache"] for cell in project.matrix()["cells"]] == [[0, 1], [0, 1]]
 
 
 def test_installs_the_project_but_not_its_pins(project):

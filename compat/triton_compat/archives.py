@@ -3,9 +3,10 @@
 import shutil
 import subprocess
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
-from triton_compat import store
+from triton_compat import store, uv
 from triton_compat.console import progress
 from triton_compat.errors import BuildError
 
@@ -20,8 +21,8 @@ UNNEEDED = (
 LIBRARY = "triton/_C/libtriton.so"
 
 
-def slim(installed: Path) -> Path:
-    """A copy of an installed Triton without its symbols and the parts in UNNEEDED."""
+def slim(installed: Path, python: str) -> Path:
+    """A copy of an installed Triton without its symbols and the parts in UNNEEDED, and with its bytecode."""
 
     def unneeded(folder: str, names: list[str]) -> list[str]:
         dropped = ("__pycache__", LIBRARY, *UNNEEDED)
@@ -34,6 +35,9 @@ def slim(installed: Path) -> Path:
         done = subprocess.run(["strip", "-o", folder / LIBRARY, installed / LIBRARY], capture_output=True, text=True)
         if done.returncode:
             raise BuildError(f"`strip` failed on {installed / LIBRARY}: {done.stderr.strip()}")
+        compiler = ("python", "-I", "-m", "compileall", "-q", "--invalidation-mode=checked-hash", "-s", folder)
+        with suppress(BuildError):  # the GPU host compiles what is missing
+            uv.run("run", "--no-project", f"--python={python}", *compiler, folder)
 
     return store.entry("slim", installed.name, UNNEEDED, build)
 

@@ -77,7 +77,7 @@ def _add_release(triton: Triton, python: str, filled: Filled | None, folder: Pat
         _copy(archive, folder / part / f"{name}.tar.xz")
         return name
 
-    release = add(archives.of_triton(archives.slim(layers.triton_folder(triton, python))), "triton")
+    release = add(archives.of_triton(archives.slim(layers.triton_folder(triton, python), python)), "triton")
     return release, add(archives.of_compile_cache(filled.cache), "compiled") if filled else release
 
 

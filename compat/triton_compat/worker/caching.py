@@ -95,5 +95,5 @@ def c_module_builder(cache: str) -> Callable[[Any, Any], None]:
             make(*arguments)
 
     releases.wrap_c_compiler(build)
-    attempt(releases.nvidia_driver.CudaUtils)
-    return lambda source, metadata: attempt(releases.nvidia_driver.CudaLauncher, source, metadata)
+    attempt(releases.DRIVER_GLOBALS["CudaUtils"])
+    return lambda source, metadata: attempt(releases.DRIVER_GLOBALS["CudaLauncher"], source, metadata)

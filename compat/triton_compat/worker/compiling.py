@@ -12,7 +12,7 @@ from triton_compat.worker.trace import Tracer
 
 def watch(tracer: Tracer) -> None:
     compile_kernel = triton.compiler.compile
-    backend = releases.nvidia.CUDABackend
+    backend = releases.BACKEND
     add_stages, misses = backend.add_stages, 0
 
     def on_a_miss(*arguments: Any) -> Any:

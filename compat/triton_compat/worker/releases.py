@@ -15,11 +15,13 @@ from typing import Any
 import triton
 import triton.language as tl
 from triton.backends.nvidia import compiler as nvidia
-from triton.backends.nvidia import driver as nvidia_driver
 from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.runtime import build, cache, errors
 
-__all__ = ["nvidia", "nvidia_driver"]
+# Up to 3.3, Triton loads its backends by path: an import gives a second copy, which it never uses.
+_NVIDIA = triton.backends.backends["nvidia"]
+BACKEND = _NVIDIA.compiler
+DRIVER_GLOBALS: dict[str, Any] = _NVIDIA.driver.__init__.__globals__
 
 UNFIT: tuple[type[Exception], ...] = (
     errors.OutOfResources,
@@ -59,8 +61,8 @@ def replace_build_key(key: Callable[[], str]) -> None:
 
 def wrap_c_compiler(wrapper: Callable[..., str]) -> None:
     """`wrapper` gets the stock function, then its arguments."""
-    owner = nvidia_driver if hasattr(nvidia_driver, "_build") else build  # it moved in 3.4
-    owner._build = partial(wrapper, owner._build)
+    names = DRIVER_GLOBALS if "_build" in DRIVER_GLOBALS else vars(build)  # it moved in 3.4
+    names["_build"] = partial(wrapper, names["_build"])
 
 
 def launch_arguments(source: Any, passed: Sequence[Any]) -> dict[str, tuple[Any, Any]]:
