@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Run:
     seconds: float
-    outcomes: dict[tuple[str, ...], str]
+    outcomes: dict[tuple[str, str, str], str]
     hits: int
     misses: int
 

@@ -58,7 +58,9 @@ def test_every_command_in_the_manual_parses():
 
 def test_the_reference_names_every_command_option_outcome_and_key():
     options = {param.opts[-1] for command in COMMANDS.values() for param in command.params}
-    options = {option.replace("--co", "--no-co") if option in ("--compile", "--confirm") else option for option in options}
+    options = {
+        option.replace("--co", "--no-co") if option in ("--compile", "--confirm") else option for option in options
+    }
     sections = (config.Matrix, config.SuiteSection, config.CellSection, config.KnownSection)
     wanted = [
         *(f"`{name}" for name in (*COMMANDS, *Outcome)),

@@ -4,11 +4,14 @@ import os
 import random
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 
 import pytest
 
 from projects import NEWEST, OLDEST, wait_until
+from triton_compat.worker.folders import replace_file
 
 STEPS = """
 import pathlib, time, pytest
@@ -89,3 +92,10 @@ def test_a_kill_at_any_moment_then_resume(project, steps, seed):
     found = [pair for triton in (OLDEST, NEWEST) for pair in project.outcomes(triton).items()]
     assert [name for name, _ in found] == [*UNDISTURBED] * 2
     assert [outcome for name, outcome in found if outcome != UNDISTURBED[name]] in ([], ["crashed"])
+
+
+def test_writers_of_one_file_do_not_disturb_each_other(tmp_path):
+    contents = [bytes([number]) * 100_000 for number in range(200)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(partial(replace_file, tmp_path / "shared"), contents))
+    assert [file.read_bytes() in contents for file in tmp_path.iterdir()] == [True]

@@ -3,7 +3,7 @@
 import dataclasses
 import fcntl
 import json
-import os
+import secrets
 import xml.etree.ElementTree as ET
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -23,7 +23,7 @@ PROPERTY = "triton-compat."
 def replace_file(path: Path, content: bytes) -> None:
     """A reader sees the old file or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(8)}.partial")  # threads and containers share pids
     try:
         partial.write_bytes(content)
         partial.replace(path)
