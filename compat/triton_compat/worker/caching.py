@@ -1,14 +1,9 @@
 """Makes Triton's compile cache safe to keep, and able to move between machines."""
 
-import ctypes
 import hashlib
 import inspect
 import json
-import os
 import re
-import sysconfig
-from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +11,6 @@ import triton
 from triton.runtime.cache import FileCacheManager
 
 from triton_compat.worker import references, releases
-from triton_compat.worker.folders import replace_file
-
-
-class _Built(BaseException):
-    """The C module is in the cache, and cannot be loaded here."""
 
 
 def install(wheel_hash: str) -> None:
@@ -58,42 +48,3 @@ def _stable(value: Any) -> str:
 
 def _digest(*parts: str) -> str:
     return hashlib.sha256("\n".join(parts).encode(errors="backslashreplace")).hexdigest()
-
-
-def _c_module(cache: str, source: str) -> Path:
-    """Named by its source alone, where Triton's own key may hold paths."""
-    return Path(cache, "c-modules", _digest(Path(source).read_text()) + sysconfig.get_config_var("EXT_SUFFIX"))
-
-
-def use_c_modules(cache: str) -> None:
-    """Those that were built ahead, if they load with this machine's C library."""
-
-    def build(stock: Callable[..., str], name: str, source: str, *arguments: Any, **options: Any) -> str:
-        with suppress(OSError):
-            ctypes.CDLL("libcuda.so.1", ctypes.RTLD_GLOBAL)  # they were linked without it
-            ctypes.CDLL(ahead := str(_c_module(cache, source)))
-            return ahead
-        return stock(name, source, *arguments, **options)
-
-    releases.wrap_c_compiler(build)
-
-
-def c_module_builder(cache: str) -> Callable[[Any, Any], None]:
-    """Builds what the real driver would for a kernel, with no driver installed."""
-    stubs = Path(cache, "c-modules", "stubs")
-    for name in ("libcuda.so", "libcuda.so.1"):
-        replace_file(stubs / name, b"/* To the linker, a script that asks for nothing. */\n")
-    os.environ["TRITON_LIBCUDA_PATH"] = str(stubs)
-
-    def build(stock: Callable[..., str], name: str, source: str, *arguments: Any, **options: Any) -> str:
-        if not (module := _c_module(cache, source)).exists():
-            replace_file(module, Path(stock(name, source, *arguments, **options)).read_bytes())
-        raise _Built
-
-    def attempt(make: Callable[..., object], *arguments: Any) -> None:
-        with suppress(_Built, Exception):  # with no C compiler here, the GPU host builds it
-            make(*arguments)
-
-    releases.wrap_c_compiler(build)
-    attempt(releases.DRIVER_GLOBALS["CudaUtils"])
-    return lambda source, metadata: attempt(releases.DRIVER_GLOBALS["CudaLauncher"], source, metadata)

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 import triton
 
-from triton_compat.worker import caching, releases, timing
+from triton_compat.worker import c_modules, releases, timing
 from triton_compat.worker.device import Launch
 from triton_compat.worker.job import Batch
 from triton_compat.worker.results import Outcome
@@ -29,7 +29,7 @@ class Gpu:
                 f"torch {torch.__version__} cannot use the GPU: {error}\n"
                 f"It needs a driver for CUDA {torch.version.cuda}; see `nvidia-smi`, or choose another --torch."
             ) from error
-        caching.use_c_modules(batch.seat.compile_cache)
+        c_modules.use(batch.seat.compile_cache)
         try:
             triton.runtime.driver.active.get_current_target()
         except Exception as error:

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import triton
 
-from triton_compat.worker import caching, modes, releases
+from triton_compat.worker import c_modules, modes, releases
 from triton_compat.worker.architectures import CARDS
 from triton_compat.worker.device import Launch
 from triton_compat.worker.job import Batch, Job
@@ -27,7 +27,7 @@ class StandIn:
         self._card = CARDS[batch.seat.cell.arch or ""]
         self._budget = Budget(job.timeout / 2, self._give_up)
         self._interpreter = Interpreter(self._budget)
-        build_launcher = caching.c_module_builder(batch.seat.compile_cache) if job.purpose == "compile" else None
+        build_launcher = c_modules.builder(batch.seat.compile_cache) if job.purpose == "compile" else None
         triton.runtime.driver.set_active(Driver(self._card, build_launcher))
         cuda.install(self._card, self._give_up)
         placement.install()
