@@ -72,6 +72,17 @@ def test_too_large_and_then_does_not_compile():
     copied(source, block=1000)
 
 
+@pytest.fixture(scope="module")
+def beyond_the_interpreter():
+    return applied(torch.randn(64, device="cuda"), "assembly")
+
+
+@pytest.mark.parametrize("again", range(3))
+def test_shares_a_fixture_that_is_beyond_the_interpreter(beyond_the_interpreter, again):
+    """compiled: The interpreter cannot run apply"""
+    check_a_copy()
+
+
 def test_device():
     """interpreted"""
     tensor = torch.ones(2).cuda()

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import os
+import shutil
 import subprocess
 import sysconfig
 import tempfile
@@ -13,6 +14,8 @@ from typing import Any
 
 from triton_compat.worker import releases
 from triton_compat.worker.folders import replace_file
+from triton_compat.worker.results import Outcome
+from triton_compat.worker.trace import Tracer
 
 LIBCUDA = "libcuda.so.1"
 
@@ -27,16 +30,27 @@ def _path(cache: str, source: str) -> Path:
     return Path(cache, "c-modules", digest + sysconfig.get_config_var("EXT_SUFFIX"))
 
 
-def use(cache: str) -> None:
+def use(cache: str, tracer: Tracer) -> None:
     """Those that were built ahead, if they load with this machine's C library."""
 
     def build(stock: Callable[..., str], name: str, source: str, *arguments: Any, **options: Any) -> str:
         with suppress(OSError):
             ctypes.CDLL(ahead := str(_path(cache, source)))
             return ahead
-        return stock(name, source, *arguments, **options)
+        try:
+            return stock(name, source, *arguments, **options)
+        except Exception:
+            if _has_toolchain():
+                raise
+            reason = f"Triton's C module {name} was not built ahead, and this machine lacks a C compiler or Python.h."
+            raise tracer.verdict(Outcome.NOT_RUN, reason) from None
 
     releases.wrap_c_compiler(build)
+
+
+def _has_toolchain() -> bool:
+    compilers = [os.environ["CC"]] if "CC" in os.environ else ["gcc", "clang"]  # as Triton chooses
+    return any(map(shutil.which, compilers)) and Path(sysconfig.get_config_var("INCLUDEPY"), "Python.h").exists()
 
 
 def builder(cache: str) -> Callable[[Any, Any], None]:

@@ -11,6 +11,7 @@ from triton_compat.worker.trace import Trace
 
 _BAD_ACCESS = re.compile(r"CUDA.*(illegal memory access|misaligned address|invalid address space)", re.DOTALL)
 _TOO_LARGE = re.compile(r"too many resources requested for launch|Register allocation failed|Insufficient registers")
+_NO_MEMORY = re.compile(r"out of memory|_STATUS_\w*ALLOC\w*_FAILED")  # cuBLAS and cuDNN have their own words
 _TIMEOUT_PLUGIN = re.compile(r"Timeout \(?>")
 # Their asserts guard their own use ("Torch not compiled with CUDA"), and say nothing about a result.
 _LIBRARY = re.compile(r"(torch|triton)(?!\.testing)(\.|$)")
@@ -45,7 +46,7 @@ def message_of(error: BaseException) -> str:
 
 
 def out_of_memory(error: BaseException) -> bool:
-    return any(isinstance(cause, MemoryError) or "out of memory" in str(cause) for cause in _causes(error))
+    return any(isinstance(cause, MemoryError) or _NO_MEMORY.search(str(cause)) for cause in _causes(error))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

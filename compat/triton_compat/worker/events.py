@@ -16,6 +16,10 @@ class Measured:
     """Of the cell."""
 
 
+class CannotRun(Exception):
+    """The cell is not what its column says, or cannot use its GPU."""
+
+
 @dataclass(frozen=True)
 class Unusable:
     """No test can run, through no fault of the tests."""

@@ -12,9 +12,10 @@ import triton
 
 from triton_compat.worker import c_modules, releases, timing
 from triton_compat.worker.device import Launch
+from triton_compat.worker.events import CannotRun
 from triton_compat.worker.job import Batch
 from triton_compat.worker.results import Outcome
-from triton_compat.worker.trace import CannotRun, Tracer
+from triton_compat.worker.trace import Tracer, Verdict
 
 
 class Gpu:
@@ -29,10 +30,10 @@ class Gpu:
                 f"torch {torch.__version__} cannot use the GPU: {error}\n"
                 f"It needs a driver for CUDA {torch.version.cuda}; see `nvidia-smi`, or choose another --torch."
             ) from error
-        c_modules.use(batch.seat.compile_cache)
+        c_modules.use(batch.seat.compile_cache, tracer)
         try:
             triton.runtime.driver.active.get_current_target()
-        except Exception as error:
+        except (Exception, Verdict) as error:
             raise CannotRun(
                 f"Triton cannot load its CUDA driver module: {error!r}\nIt needs a C compiler, Python.h and libcuda."
             ) from error

@@ -10,8 +10,8 @@ from typing import Any
 import torch
 import triton
 
+from triton_compat.worker.events import CannotRun
 from triton_compat.worker.job import Seat
-from triton_compat.worker.trace import CannotRun
 
 
 def check(seat: Seat) -> None:

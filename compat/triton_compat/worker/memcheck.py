@@ -5,6 +5,7 @@ that all of the test's own reports have arrived.
 """
 
 import os
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,10 +16,11 @@ import triton
 import triton.language as tl
 
 from triton_compat.worker import sanitizer
+from triton_compat.worker.events import CannotRun
 from triton_compat.worker.gpu import Gpu
 from triton_compat.worker.job import Batch
 from triton_compat.worker.results import Outcome
-from triton_compat.worker.trace import CannotRun, Trace, Tracer
+from triton_compat.worker.trace import Trace, Tracer
 
 CANARY = "_triton_compat_canary"
 PATIENCE = 20.0
@@ -51,8 +53,11 @@ class CheckedGpu(Gpu):
     def end_test(self) -> bool:
         log, watching = self._log_so_far()
         faults = [text for kernel, text in sanitizer.reports(log) if kernel != CANARY]
+        launched = (kernel.name for kernel in self._tracer.trace.kernels.values())
         if faults:
             self._tracer.verdict(Outcome.MEMORY_FAULT, "\n".join(faults))
+        elif name := next((name for name in launched if re.search(sanitizer.UNCHECKED_KERNELS, name)), None):
+            self._tracer.verdict(Outcome.NOT_RUN, f"{name} is named like the library kernels that are left out.")
         elif not watching:
             self._tracer.verdict(Outcome.NOT_RUN, f"compute-sanitizer stopped reporting. {log[:1000]}")
         return watching and super().end_test()

@@ -127,6 +127,8 @@ class Plugin:
         report: pytest.TestReport = yield
         error = call.excinfo.value if call.excinfo else None
         test, expected = self._id(item), getattr(report, "wasxfail", None)
+        if isinstance(error, Verdict):  # a shared fixture raises it again in each later test
+            self._tracer.verdict(error.outcome, str(error))
         if isinstance(error, pytest.xfail.Exception):
             result = replace(self._result(test, Outcome.SKIPPED), message=f"xfail, not run to its end: {error}")
         elif report.skipped and expected is None:

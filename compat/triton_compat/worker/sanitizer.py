@@ -9,11 +9,12 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
+from triton_compat.worker.events import CannotRun
 from triton_compat.worker.job import Batch, Job
-from triton_compat.worker.trace import CannotRun
 
 LOG_VARIABLE = "TRITON_COMPAT_MEMCHECK_LOG"
 SLOWDOWN = 10
+UNCHECKED_KERNELS = "^_ZN2at|cutlass|cublas|nvjet|xmma"  # the references, which are torch's
 OPTIONS = (
     "--tool=memcheck",
     "--padding=4096",  # or an access just past one tensor may land in the next
@@ -21,7 +22,7 @@ OPTIONS = (
     "--print-limit=0",
     "--show-backtrace=no",
     "--report-api-errors=no",
-    "--kernel-name-exclude=regex=^_ZN2at|cutlass|cublas|nvjet|xmma",  # the references, which are torch's
+    f"--kernel-name-exclude=regex={UNCHECKED_KERNELS}",
 )
 _RESUME = """import sys
 sys.path.insert(0, sys.argv[1])

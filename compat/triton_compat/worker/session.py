@@ -13,11 +13,11 @@ import pytest
 
 from triton_compat.worker import preload, sanitizer
 from triton_compat.worker.device import Device
-from triton_compat.worker.events import Channel, Measured, Unusable
+from triton_compat.worker.events import CannotRun, Channel, Measured, Unusable
 from triton_compat.worker.job import Batch, Job
 from triton_compat.worker.plugin import Plugin
 from triton_compat.worker.process import die_with_parent
-from triton_compat.worker.trace import CannotRun, Tracer
+from triton_compat.worker.trace import Tracer
 
 
 def run(job: Job, batch: Batch, connection: Connection) -> None:

@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass, field
 
+import pytest
+
 from triton_compat.worker.events import Channel, Tuned
 from triton_compat.worker.results import Kernel, Outcome
 
 
-class CannotRun(Exception):
-    """The cell is not what its column says, or cannot use its GPU."""
-
-
-class Verdict(BaseException):
-    """Ends a test. It is no Exception, so `except Exception` in a project's code lets it pass."""
+class Verdict(pytest.fail.Exception):  # type: ignore[name-defined]
+    """Ends a test. `except Exception` in a project's code lets it pass, and pytest cleans up a fixture after it."""
 
     def __init__(self, outcome: Outcome, message: str) -> None:
         super().__init__(message)
