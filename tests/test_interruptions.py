@@ -1,5 +1,6 @@
 """Signals, kills, and what --resume then does. KILLS=50 in the environment makes the seeded test a long one."""
 
+import json
 import os
 import random
 import signal
@@ -7,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -75,6 +77,29 @@ def test_resume_reuses_nothing_after_a_change(project, steps):
     project.write("helper.py", "")
     assert steps_taken() == "0"
     assert steps_taken(DISABLE_PTXAS_OPT="1") == "0"
+
+
+@pytest.mark.parametrize("way", ["the suite's PYTHONPATH", "the shell's PYTHONPATH", "an editable install"])
+def test_resume_sees_a_change_outside_the_project(project, tmp_path, torch_python, way):
+    library, site = tmp_path / "a library", tmp_path / "site"
+    suite, options, variables = {"paths": "test_limit.py"}, [], {}
+    if way == "the suite's PYTHONPATH":
+        suite["env"] = {"PYTHONPATH": "../a library"}
+    elif way == "the shell's PYTHONPATH":
+        variables["PYTHONPATH"] = str(library)
+    else:
+        origin = json.dumps({"url": library.as_uri(), "dir_info": {"editable": True}})
+        replace_file(site / "limits-1.dist-info/direct_url.json", origin.encode())
+        replace_file(site / "sitecustomize.py", f"import sys; sys.path.append({str(library)!r})".encode())
+        options = ["--engine=current"]
+        variables = {"PYTHONPATH": str(site), "PATH": f"{Path(torch_python).parent}:{os.environ['PATH']}"}
+    project.configure(suites={"limit": suite})
+    project.write(
+        "test_limit.py", "import limits\ndef test_it(): assert limits.FINE"
+    )
+    for fine, code in ((True, 0), (False, 1)):
+        replace_file(library / "limits.py", f"FINE = {fine}".encode())
+        assert project.run("--resume", "--no-confirm", *options, **variables).code == code
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "2"))))

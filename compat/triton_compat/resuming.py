@@ -9,7 +9,7 @@ from triton_compat import layers, machine, runs, store
 from triton_compat.engines.base import Environment
 from triton_compat.errors import CompatError
 from triton_compat.plan import Plan
-from triton_compat.sources import Sources
+from triton_compat.sources import Sources, python_path
 from triton_compat.worker import folders, verdict
 from triton_compat.worker.results import Cell, Column
 
@@ -26,10 +26,20 @@ def inputs(plan: Plan, sources: Sources, cell: Cell, environment: Environment) -
         [
             replace(cell, known=(), published=(), config=None),
             (plan.suites, plan.matrix.timeout, plan.matrix.autotune, sources.digest),
+            _outside_code(plan, sources, environment),
             (environment, layers.worker().name, machine.find_gpu() if cell.mode == "gpu" else None),
             {name: value for name, value in os.environ.items() if name.startswith(STEERING)},
         ]
     )
+
+
+def _outside_code(plan: Plan, sources: Sources, environment: Environment) -> list[tuple[str, int]]:
+    """When each file last changed that tests can import from outside the project. It may be too much to read."""
+    entries = (*python_path(plan), *os.environ.get("PYTHONPATH", "").split(os.pathsep), *environment.editable)
+    paths = {Path(os.path.normpath(plan.root / entry)) for entry in entries if entry}
+    outside = (path for path in paths if not any(map(path.is_relative_to, sources.folders)))
+    files = (file for path in outside for file in path.rglob("*.py") if file.is_file())
+    return sorted((str(file), file.stat().st_mtime_ns) for file in files)
 
 
 def earlier_cells(out: Path) -> dict[str, Column]:

@@ -45,6 +45,8 @@ class Sources:
         suites = tuple(Path(os.path.normpath(plan.root / entry.partition("::")[0])) for entry in entries)
         folders = {plan.root, *(_project_of(path) for path in suites if not path.is_relative_to(plan.root))}
         folders |= {path.resolve() for path in suites if path.is_dir()}  # a suite may be a link
+        importable = (plan.root / entry for entry in python_path(plan) if not Path(entry).is_absolute())
+        folders |= {Path(os.path.normpath(path)) for path in importable if path.is_dir()}
         outermost = (folder for folder in folders if folders.isdisjoint(folder.parents))
         return Sources(tuple(sorted(outermost)), suites)
 
@@ -61,6 +63,12 @@ class Sources:
         code = {*self.suites, *(file.parent for file in files if file.name == "__init__.py")}
         relevant = (file for file in files if file.suffix in CODE or not code.isdisjoint((file, *file.parents)))
         return store.digest([(os.path.relpath(file, self.folders[0]), _hash(file)) for file in relevant])
+
+
+def python_path(plan: Plan) -> list[str]:
+    """The entries that the suites put on PYTHONPATH."""
+    settings = (suite.env.get("PYTHONPATH", "") for suite in plan.matrix.suites.values())
+    return [entry for setting in settings for entry in setting.split(os.pathsep) if entry]
 
 
 def _hash(file: Path) -> str:

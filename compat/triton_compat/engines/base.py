@@ -23,6 +23,8 @@ class Environment:
     """What the runtime and `packages` hold."""
     needs: tuple[str, ...] = ()
     """Requirements that were left to the runtime."""
+    editable: tuple[str, ...] = ()
+    """The folders that the runtime's editable installs lead to."""
 
 
 def distributions(*folders: Path | None) -> tuple[str, ...]:

@@ -2,12 +2,15 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
+from importlib import metadata
 from pathlib import Path
+from urllib.parse import unquote, urlparse
 
 from triton_compat import index, layers, packages
 from triton_compat.console import progress
@@ -27,7 +30,9 @@ class _Subprocess:
         yield from self._process.stdout or ()
 
     def kill(self) -> None:
-        self._process.kill()
+        """With what it started, such as the scripts that `explain` tries."""
+        with suppress(ProcessLookupError):
+            os.killpg(self._process.pid, signal.SIGKILL)
 
 
 class _Local:
@@ -43,10 +48,11 @@ class _Local:
             errors="replace",
             start_new_session=True,  # Ctrl-C is for the host, which stops it in good order
         ) as process:
+            worker = _Subprocess(process)
             try:
-                yield _Subprocess(process)
+                yield worker
             finally:
-                process.kill()
+                worker.kill()
 
 
 class Venv(_Local):
@@ -71,7 +77,8 @@ class Venv(_Local):
 class Current(_Local):
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._runtime, self._python, self._installed = _active_environment()
+        self._runtime, self._python, self._path = _active_environment()
+        self._installed = _installed(self._path)
         torch = _torch_among(self._installed) or ""
         for planned in plan.cells:
             if not planned.paired and planned.cell.torch != torch.partition("+")[0]:
@@ -86,7 +93,16 @@ class Current(_Local):
     def build(self, planned: PlannedCell) -> Environment:
         triton = layers.triton_folder(planned.triton, self._python)
         extra, needs = packages.own_folder(self._plan, self._python)
-        return Environment(self._runtime, self._python, str(triton), triton.name, extra, self._installed, needs)
+        return Environment(
+            self._runtime, self._python, str(triton), triton.name, extra, self._installed, needs, _editable(self._path)
+        )
+
+
+@cache
+def _editable(path: tuple[str, ...]) -> tuple[str, ...]:
+    records = (found.read_text("direct_url.json") for found in metadata.distributions(path=list(path)))
+    origins = map(json.loads, filter(None, records))
+    return tuple(unquote(urlparse(one["url"]).path) for one in origins if one.get("dir_info", {}).get("editable"))
 
 
 @cache
@@ -98,13 +114,17 @@ def _active_environment() -> tuple[str, str, tuple[str, ...]]:
             answer = subprocess.run([python, "-c", PROBE], capture_output=True, text=True)
             if answer.returncode == 0:
                 version, path = json.loads(answer.stdout.splitlines()[-1])
-                installed = tuple(record for folder in path for record in distributions(Path(folder)))
-                if _torch_among(installed):
-                    progress(f"Using torch {_torch_among(installed)} of {python}")
-                    return python, "{}.{}".format(*version), installed
+                if torch := _torch_among(_installed(path)):
+                    progress(f"Using torch {torch} of {python}")
+                    return python, "{}.{}".format(*version), tuple(path)
     raise CompatError(
         "--engine current needs an active environment that has torch. Activate one, or use --engine venv."
     )
+
+
+def _installed(path: Iterable[str]) -> tuple[str, ...]:
+    """In the order in which Python finds them."""
+    return tuple(record for folder in path for record in distributions(Path(folder)))
 
 
 def _torch_among(records: tuple[str, ...]) -> str | None:
