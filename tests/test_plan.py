@@ -73,6 +73,24 @@ def test_init_finds_the_tests_the_range_and_the_extra(cli, project):
     assert [suite.paths for suite in matrix.suites.values()] == [('my "tests"',)]
 
 
+@pytest.mark.parametrize("testpaths", ["", "tests/**.py", "{root}/tests"])
+def test_init_takes_what_git_and_pytest_take(cli, project, testpaths):
+    project.write(".gitignore", "build\\\n!\n")
+    project.write("pytest.ini", f'[pytest]\ntestpaths = "{testpaths.format(root=project.root)}"')
+    project.write("tests/test_one.py", "")
+    assert cli("init", "-c", project.root / "matrix.yaml").code == 0
+    (suite,) = config.load(project.root / "matrix.yaml").suites.values()
+    assert suite.paths in (("tests",), ("tests/test_one.py",))
+
+
+@pytest.mark.parametrize("entry", ["-r absent.txt", "./absent"])
+def test_plan_checks_the_paths_in_install(cli, matrix, entry):
+    matrix.write_text(matrix.read_text() + f"install: {entry}")
+    done = cli("plan")
+    assert done.code == 2
+    assert "absent" in done.err
+
+
 def test_clean_frees_only_what_is_ours(cli, monkeypatch, tmp_path):
     monkeypatch.setenv("TRITON_COMPAT_CACHE", str(tmp_path))
     ours = store.entry("triton", "triton-3.5.1", [], lambda folder: (folder / "file").write_bytes(bytes(2000)))

@@ -48,6 +48,10 @@ class Entry:
         return ["-r", str(self.file)] if self.file else [self.text]
 
 
+def require_paths(plan: Plan) -> None:
+    list(_flattened([Entry(text, plan.root) for text in plan.matrix.install]))
+
+
 def folder(plan: Plan, python: str) -> Path | None:
     """Everything in `install`, with its dependencies."""
     if not plan.matrix.install:
@@ -90,6 +94,8 @@ def _installed(entries: list[Entry], plan: Plan, python: str, options: list[str]
 
 def _flattened(entries: list[Entry], depth: int = 0) -> Iterator[Entry]:
     for entry in entries:
+        if entry.project and not entry.project[0].exists():
+            raise BuildError(f"`install` names {entry.project[0]}, which does not exist.")
         if entry.file is None:
             yield entry
         elif depth > MAX_INCLUDES or not entry.file.is_file():

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -86,11 +87,19 @@ def _project_of(path: Path) -> Path:
     return folder
 
 
+def _ignored_by(listing: Path) -> GitIgnoreSpec:
+    patterns = GitIgnoreSpec([])
+    for line in listing.read_text("utf-8-sig", errors="replace").splitlines():
+        with suppress(ValueError):  # as git does, with a line such as `build\`
+            patterns += GitIgnoreSpec.from_lines([line])
+    return patterns
+
+
 def _walk(folder: Path, ignores: list[tuple[Path, GitIgnoreSpec]] | None, above: tuple[Path, ...]) -> Iterator[Path]:
     if folder.resolve() in above or not os.access(folder, os.R_OK | os.X_OK):
         return
     if ignores is not None and (listing := folder / ".gitignore").is_file():
-        ignores = [*ignores, (folder, GitIgnoreSpec.from_lines(listing.read_text(errors="replace").splitlines()))]
+        ignores = [*ignores, (folder, _ignored_by(listing))]
     for path in folder.iterdir():
         is_dir = path.is_dir()
         hidden = path.name.startswith(".") and path.name not in PYTEST_FILES

@@ -19,7 +19,7 @@ def write(config: Path) -> str:
     suites = {test.removesuffix(".py"): test for test in tests}
     values = {"declared": declared, "triton": declared or UNDECLARED, "install": declarations.installs(root)}
     config.write_text(rendering.render("matrix.yaml.j2", suites=suites, **values), "utf-8")
-    source = "as the project declares" if declared else "since the project declares no range"
+    source = "as the project declares" if declared else "since no one range was found in the project"
     return f"Wrote {config}, for {', '.join(tests)} on Triton {declared or UNDECLARED}, {source}"
 
 

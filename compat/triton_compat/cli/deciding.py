@@ -63,7 +63,9 @@ def _side(text: str) -> list[Column]:
     if not folder and not folders.DEFAULT_OUT.exists():
         raise CompatError(f"There is no run {text}, and no {folders.DEFAULT_OUT} that it could be a column of.")
     columns = runs.load(Path(folder or folders.DEFAULT_OUT))
-    found = [column for column in columns if name.removeprefix("v") in (column.cell.id, column.cell.triton)]
+    with suppress(ValueError):  # then it is a cell's id
+        name = spelling.version(name)
+    found = [column for column in columns if name in (column.cell.id, column.cell.triton)]
     if len(found) != 1:
         choices = ", ".join(column.cell.id for column in found or columns)
         raise CompatError(

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from triton_compat import ahead, machine, runner, runs, store
+from triton_compat import ahead, machine, packages, runner, runs, store
 from triton_compat import bundle as bundling
 from triton_compat import plan as planning
 from triton_compat.cli.options import Checks, CompileAhead, Out, PytestArgs, Where, Which
@@ -35,6 +35,7 @@ def plan(
     setting = machine.choose(where.mode, where.engine)
     (progress if as_json else say)(setting.explanation)
     made = planning.make(which.selection(), setting)
+    packages.require_paths(made)
     cells = [
         {name: getattr(planned.cell, name) for name in ("id", "triton", "torch", "arch", "mode")}
         for planned in made.cells
