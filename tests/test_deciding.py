@@ -29,6 +29,8 @@ def test_words_span_no_unmeasured_release():
         (column("3.5.0", result("a"), result("b"), result("c", "error", control=(Outcome.ERROR,))), "works"),
         (column("3.5.0", result("a"), result("b", "skipped")), "partial"),
         (column("3.5.0", result("a")), "partial"),
+        (column("3.5.0", result("a", "skipped"), result("b", "skipped")), "partial"),
+        (column("3.5.0", result("a"), result("b"), result("c", "skipped", known="xfail")), "partial"),
         (column("3.5.0", result("a"), result("b", "not-run")), "incomplete"),
         (column("3.5.0", result("a"), result("b"), state="running"), "incomplete"),
         (column("3.5.0", result("a"), result("b", "crashed", known="yes")), "fails"),
@@ -74,6 +76,27 @@ def test_on_the_stored_gpu_run_the_suggested_range_passes(cli):
     suggestion = done.out.split("Declare: triton")[1].strip()
     assert list(SpecifierSet(suggestion).filter(PUBLISHED)) == ["3.4.0", "3.7.0", "3.7.1"]
     assert cli(*check, suggestion).code == 0
+
+
+@pytest.mark.parametrize(
+    ("pyproject", "code", "said"),
+    [
+        ('[project]\ndynamic = ["dependencies"]', 1, "Declared triton>=3.5"),
+        ('[project.optional-dependencies]\na = ["triton>=3.4"]\nb = ["triton==3.6.0"]', 2, "different ranges"),
+        ('[tool.poetry.dependencies]\ntriton = "^3.5"', 2, "Poetry's own notation"),
+        ('[project]\noptional-dependencies = ["triton"]', 2, "`project.optional-dependencies`"),
+    ],
+)
+def test_a_declared_range_is_never_passed_over(cli, mixed, tmp_path, pyproject, code, said):
+    (tmp_path / "pyproject.toml").write_text(pyproject)
+    (tmp_path / "requirements.txt").write_text('# "triton==2.1.0"\nTriton>=3.5 \\\n  --hash=sha256:0')
+    done = cli("check", mixed)
+    assert done.code == code
+    assert said in done.text
+
+
+def test_diff_takes_a_release_as_people_type_it(cli, mixed):
+    assert "Broke: 1" in cli("diff", f"{mixed}:3.4", f"{mixed}:v3.5.1").out
 
 
 def test_diff_of_two_runs_groups_one_cause(cli, tmp_path):

@@ -94,9 +94,7 @@ def test_resume_sees_a_change_outside_the_project(project, tmp_path, torch_pytho
         options = ["--engine=current"]
         variables = {"PYTHONPATH": str(site), "PATH": f"{Path(torch_python).parent}:{os.environ['PATH']}"}
     project.configure(suites={"limit": suite})
-    project.write(
-        "test_limit.py", "import limits\ndef test_it(): assert limits.FINE"
-    )
+    project.write("test_limit.py", "import limits\ndef test_it(): assert limits.FINE")
     for fine, code in ((True, 0), (False, 1)):
         replace_file(library / "limits.py", f"FINE = {fine}".encode())
         assert project.run("--resume", "--no-confirm", *options, **variables).code == code

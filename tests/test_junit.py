@@ -88,6 +88,21 @@ def test_foreign_dialects(imported, cases, outcome):
     assert [result["outcome"] for result in imported(f"<testsuite>{cases}</testsuite>")["results"]] == [outcome]
 
 
+@pytest.mark.parametrize(
+    ("other", "standing"),
+    [
+        ("<testsuite/>", "incomplete"),
+        ("<testsuite><error/></testsuite>", "fails"),
+        ('<testsuites><testcase name="b"><failure/></testcase></testsuites>', "fails"),
+        ('<testsuite><testcase name="b"><skipped type="pytest.xfail"/></testcase></testsuite>', "partial"),
+        ('<testsuite><testcase name="b"><skipped type="pytest.skip"/></testcase></testsuite>', "works"),
+    ],
+)
+def test_a_pass_hides_nothing_beside_it(imported, other, standing):
+    (suite,) = imported('<testsuite><testcase name="a"/></testsuite>', other)["suites"]
+    assert suite["releases"] == {"3.5.1": standing}
+
+
 def test_two_results_for_one_test_are_both_named(imported):
     documents = (f'<testsuite><testcase name="a">{ending}</testcase></testsuite>' for ending in ("<failure/>", ""))
     (result,) = imported(*documents)["results"]

@@ -49,6 +49,7 @@ def test_what_a_release_stored_opens_whole(cli, tmp_path, version):
         (column("3.5.0", result("a")), True),
         (column("3.5.0", result("a", "interpreted"), mode="cpu"), False),
         (column("3.5.0", result("a", "not-run")), False),
+        (column("3.5.0", result("a"), tests=("a",)), False),
         (column("3.5.0", result("a", "error", known="yes")), False),
     ],
 )
@@ -77,14 +78,44 @@ def test_history_shows_changes_across_a_lost_run_and_is_bounded(cli, tmp_path, m
     assert len(list((tmp_path / "history").iterdir())) == 3
 
 
+def test_an_import_that_equals_an_older_one_is_a_new_run(cli, tmp_path):
+    for ending in ("<failure/>", "", "<failure/>", "<failure/>"):
+        (tmp_path / "in.xml").write_text(f'<testsuite><testcase name="a">{ending}</testcase></testsuite>')
+        done = cli("report", "--junit=triton=3.5.1:in.xml", "--history=history")
+    assert "1 broke" in done.out
+    assert len(list((tmp_path / "history").iterdir())) == 3
+
+
+def test_a_run_at_out_is_not_dropped_from_the_folder_around_it(cli, tmp_path):
+    run(tmp_path / "compat-report", column("3.4.0", result("a", "error")))
+    run(tmp_path / "other", column("3.5.0", result("a")))
+    assert "would be lost" in cli("report", ".").err
+    assert cli("report", ".", "compat-report").code == 0
+    assert len(matrix_in(tmp_path)["cells"]) == 2
+
+
+def test_results_that_lost_their_record_do_not_vanish(cli, tmp_path):
+    run(tmp_path / "run", column("3.4.0", result("a")), column("3.5.0", result("a", "error")))
+    (tmp_path / "run/cells/triton-3.5.0-gpu/cell.json").unlink()
+    assert "has results, but no cell.json" in cli("check", "run").err
+
+
+def test_damaged_results_are_kept_when_rendered_in_place(cli, tmp_path):
+    results = next(run(tmp_path / "compat-report", column("3.4.0", result("a"))).rglob("junit.xml"))
+    results.write_text(damaged := results.read_text()[:-20])
+    assert [cli("report").code for _ in range(2)] == [0, 0]
+    assert results.with_name("log.txt").read_text() == damaged
+
+
 def test_out_never_takes_over_what_is_not_ours(cli, tmp_path):
     run(tmp_path / "run", column("3.4.0", result("a")))
-    (tmp_path / "notes.txt").write_text("mine")
+    (theirs := tmp_path / "cells/neuron/cell.json").parent.mkdir(parents=True)
+    theirs.write_text("{}")
     (tmp_path / "index.html").write_text("mine")
     assert "is not a run" in cli("report", "run", "--out=.").err
     (tmp_path / "index.html").unlink()
     assert [cli("report", "run", "--out=.").code for _ in range(2)] == [0, 0]
-    assert (tmp_path / "notes.txt").read_text() == "mine"
+    assert theirs.read_text() == "{}"
 
 
 @pytest.mark.parametrize(

@@ -66,9 +66,10 @@ def record(folder: Path, columns: Sequence[Column]) -> History:
     present = _condensed(columns)
     files = sorted(folder.glob("run-[0-9][0-9][0-9][0-9][0-9][0-9].json.gz"))
     runs = [_read(file) for file in files]
-    identities = [run.identity for run in runs]
-    if present.identity in identities:
-        runs = runs[: identities.index(present.identity)]
+    same = [at for at, run in enumerate(runs) if run.identity == present.identity]
+    dated = any(column.cell.started for column in columns)  # an import can equal an older one by chance
+    if same and (dated or same[-1] == len(runs) - 1):
+        runs = runs[: same[-1]]
     else:
         number = int(files[-1].name[4:10]) + 1 if files else 1
         content = gzip.compress(present.model_dump_json(by_alias=True).encode(), mtime=0)

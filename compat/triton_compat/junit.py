@@ -34,10 +34,10 @@ def read(path: Path, suite: str | None = None) -> Report:
     attempts: dict[tuple[str, str], list[Result]] = defaultdict(list)
     interrupted = False
     try:
-        with path.open("rb") as file:
-            # Always the standard parser: lxml, which junitparser prefers, refuses long output.
-            document = JUnitXml.fromfile(file, ET.parse)
-        for testsuite in document:
+        # Always the standard parser: lxml, which junitparser prefers, refuses long output.
+        root = ET.parse(path).getroot()
+        _adopt_strays(root)
+        for testsuite in JUnitXml.fromroot(root):  # type: ignore[arg-type]
             name = suite or printable(testsuite.name or "tests")
             for case in testsuite:
                 if case.name:
@@ -53,6 +53,15 @@ def read(path: Path, suite: str | None = None) -> Report:
         raise CompatError(f"{path} is unreadable: its suites are nested hundreds deep.") from None
     # A failure with a teardown error is two elements, and pytest's reruns leave bare ones before the last.
     return Report(tuple(found[0] if len(found) == 1 else worst(found) for found in attempts.values()), interrupted)
+
+
+def _adopt_strays(root: ET.Element) -> None:
+    """junitparser passes over a test outside any suite, and a suite's own failure."""
+    if root.tag == "testsuites":
+        ET.SubElement(root, "testsuite").extend(root.findall("testcase"))
+    for suite in list(root.iter("testsuite")):
+        if endings := [child for child in suite if child.tag in ("error", "failure")]:
+            ET.SubElement(suite, "testcase", name=suite.get("name") or "tests").extend(endings)
 
 
 def _result(suite: str, case: TestCase) -> Result:
@@ -80,7 +89,7 @@ def _result(suite: str, case: TestCase) -> Result:
         output=output,
         seconds=_seconds(element.get("time", "")),
         launches=int(marks["launches"]) if "launches" in marks else None,
-        known=marks.get("known"),
+        known=(message or "xfail") if ending is not None and ending.type == "pytest.xfail" else marks.get("known"),
         control=tuple(OUTCOMES[name] for name in marks.get("control", "").split()),
         note=marks.get("note", ""),
         kernels=_kernels(marks["kernels"]) if "kernels" in marks else (),

@@ -52,6 +52,9 @@ def read(path: Path, leave_out: Path | None = None) -> list[Column]:
     records = sorted(path.rglob(folders.RECORD))
     if leave_out and leave_out.resolve() != path.resolve():
         records = [record for record in records if record.resolve().parents[1] != leave_out.resolve() / "cells"]
+    for results in path.rglob(f"cells/*/{folders.JUNIT}"):
+        if not results.with_name(folders.RECORD).exists():
+            raise CompatError(f"{results.parent} has results, but no {folders.RECORD}. Restore it, or remove the cell.")
     if not records:
         raise CompatError(f"There is no run in {path}: it has no {folders.RECORD}. `triton-compat run` makes one.")
     return [read_cell(record.parent) for record in records]
@@ -76,6 +79,8 @@ def read_cell(folder: Path) -> Column:
     try:
         return Column(cell, junit.read(folder / folders.JUNIT).results, logs)
     except (CompatError, OSError) as error:  # one lost file should not cost the whole report
+        # The log keeps its text, since saving this column may replace the file.
+        logs += tuple(file for file in folder.glob(folders.JUNIT) if file.stat().st_size <= junit.MAX_BYTES)
         return replace(folders.unstarted(cell, f"Its results cannot be read: {error}"), logs=logs)
 
 
@@ -95,6 +100,9 @@ def imported(argument: str) -> Column:
         raise CompatError(f"--junit {argument}: {error}.") from None
     report = junit.read(Path(file).expanduser(), labels.get("suite"))
     torch = labels.get("torch")
+    problem = None if report.results else f"{Path(file).name} holds no test."
+    if report.interrupted:
+        problem = f"The run that wrote {Path(file).name} was interrupted."
     cell = Cell(
         id="-".join(
             filter(None, ("triton", labels["triton"], torch and f"torch-{torch}", "imported", labels.get("arch")))
@@ -104,11 +112,21 @@ def imported(argument: str) -> Column:
         torch=torch,
         arch=labels.get("arch"),
         state="finished",
-        problem=f"The run that wrote {Path(file).name} was interrupted." if report.interrupted else None,
+        problem=problem,
         collected=len(report.results),
         suites=tuple(dict.fromkeys(result.suite for result in report.results)),
     )
     return Column(cell, report.results)
+
+
+def require_none_lost(columns: Sequence[Column], paths: Sequence[Path], out: Path) -> None:
+    """`read` takes a run at `out` for an earlier report of what is around it, unless it has cells of its own."""
+    own = {record.parent.name for record in folders.records(out)} - {column.cell.id for column in columns}
+    places = [path.resolve() for path in paths]
+    if own and out.resolve() not in places and any(map(out.resolve().is_relative_to, places)):
+        raise CompatError(
+            f"{out} has cells that would be lost, such as {min(own)}. Name it too, or choose another --out."
+        )
 
 
 def save(columns: Sequence[Column], out: Path) -> None:

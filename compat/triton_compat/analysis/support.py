@@ -26,7 +26,7 @@ WORDS = {
     Standing.WORKS: "works on",
     Standing.FAILS: "fails on",
     Standing.CPU_ONLY: "no fault found, but only on a CPU, for",
-    Standing.PARTIAL: "passes, but skips tests that run elsewhere, on",
+    Standing.PARTIAL: "skips tests that run elsewhere or are expected to fail, on",
     Standing.INCOMPLETE: "incomplete on",
     Standing.UNTESTED: "launched no kernel on",
 }
@@ -132,9 +132,11 @@ def _standing(cell: Cell, results: list[Result], owed: set[str]) -> Standing:
     if Outcome.NOT_RUN in outcomes or cell.problem or cell.state != "finished":
         return Standing.INCOMPLETE
     launched = {result.outcome for result in results if result.launches != 0}
-    if Outcome.PASSED in launched and cell.mode != "cpu":
+    if cell.mode != "cpu" and (Outcome.PASSED in launched or outcomes == {Outcome.SKIPPED}):
         passed = {result.test for result in results if result.outcome is Outcome.PASSED}
-        return Standing.WORKS if owed <= passed else Standing.PARTIAL
+        if not owed <= passed or any(result.known and result.outcome is Outcome.SKIPPED for result in results):
+            return Standing.PARTIAL
+        return Standing.WORKS if passed else Standing.UNTESTED
     return Standing.CPU_ONLY if launched & {Outcome.INTERPRETED, Outcome.COMPILED} else Standing.UNTESTED
 
 

@@ -32,6 +32,7 @@ def report(
     merged = runs.with_known(merged, config.load(matrix, "unchecked") if matrix else None)
     columns = [verdict.marked(column) for column in merged]
     with folders.claimed(out):
+        runs.require_none_lost(merged, sources, out)
         past = history.record(history_folder, columns) if history_folder else None
         runs.save(merged, out)
         present(Answer(columns, past), out)

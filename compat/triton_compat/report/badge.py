@@ -1,6 +1,7 @@
 """badge.svg. It is green only when every release in the run works."""
 
 from triton_compat import rendering
+from triton_compat.analysis import findings
 from triton_compat.analysis.support import Standing
 from triton_compat.report.answer import Answer
 from triton_compat.worker import verdict
@@ -14,7 +15,8 @@ def render(answer: Answer) -> str:
     works, fails = overall.releases(Standing.WORKS), overall.releases(Standing.FAILS)
     share = f"works on {len(works)} of {len(overall.standings)} releases"
     if len(works) == len(overall.standings) and verdict.exit_code(answer.columns) is verdict.ExitCode.OK:
-        message, colour = overall.in_words(Standing.WORKS), GREEN
+        narrowed = findings.narrowing(answer.columns)
+        message, colour = ("not every test ran", AMBER) if narrowed else (overall.in_words(Standing.WORKS), GREEN)
     elif works:
         message, colour = share, AMBER
     elif fails:

@@ -47,19 +47,30 @@ def claimed(out: Path) -> Iterator[None]:
 
 
 def _require_ours(out: Path) -> None:
-    if not any(out.glob(f"cells/*/{RECORD}")):
+    if not records(out):
         for name in REPORT_FILES:
             if (out / name).exists():
                 raise OSError(f"{out} has a file {name}, but is not a run. Choose another --out.")
+
+
+def records(out: Path) -> list[Path]:
+    """Those that we wrote."""
+
+    def is_ours(record: Path) -> bool:
+        with record.open("rb") as file:
+            head = file.read(1000)
+        return b'"schema"' in head and b'"triton"' in head
+
+    return sorted(filter(is_ours, out.glob(f"cells/*/{RECORD}")))
 
 
 def clear(out: Path, keep: Collection[str] = ()) -> None:
     """Of an earlier run's report, and of its cells but for those to keep. Other files stay."""
     for name in REPORT_FILES:
         (out / name).unlink(missing_ok=True)
-    for record in out.glob(f"cells/*/{RECORD}"):
+    for record in records(out):
         if record.parent.name not in keep:
-            for name in (RECORD, JUNIT, LOG):
+            for name in (LOG, JUNIT, RECORD):
                 record.with_name(name).unlink(missing_ok=True)
             with suppress(OSError):
                 record.parent.rmdir()

@@ -130,7 +130,8 @@ class Plugin:
         if isinstance(error, Verdict):  # a shared fixture raises it again in each later test
             self._tracer.verdict(error.outcome, str(error))
         if isinstance(error, pytest.xfail.Exception):
-            result = replace(self._result(test, Outcome.SKIPPED), message=f"xfail, not run to its end: {error}")
+            message = f"xfail, not run to its end: {error}"
+            result = replace(self._result(test, Outcome.SKIPPED), message=message, known=str(error) or "xfail")
         elif report.skipped and expected is None:
             result = replace(self._result(test, Outcome.SKIPPED), message=_skip_reason(report))
         elif error:
