@@ -1,6 +1,6 @@
 // The table. Only the rows that are unfolded are made, a page at a time.
 
-const PAGE = 150;
+const PAGE = Math.max(40, Math.min(150, Math.floor(1000 / cells.length))); // drawing costs by the cell
 const grid = document.getElementById("grid");
 const more = document.getElementById("more");
 let rowLimit = PAGE;
@@ -98,7 +98,7 @@ function drawGrid(view) {
   const [opened, closed] = [new Set(view.getAll("open")), new Set(view.getAll("closed"))];
   const searching = ["q", "show", "cause"].some((key) => view.get(key));
   const isOpen = (node, depth) =>
-    !closed.has(node.key) && (opened.has(node.key) || searching || node.members.some((test) => test.failing) || (depth === 0 && found.length <= 10 * PAGE));
+    !closed.has(node.key) && (opened.has(node.key) || searching || node.members.some((test) => test.failing) || (depth === 0 && found.length <= 1500));
   const lines = [...unfolded(tree(found), isOpen)];
   const focused = position(document.activeElement);
   grid.replaceChildren(header(view), element("tbody", {}, lines.slice(0, rowLimit).map(tableRow)));

@@ -1,6 +1,6 @@
 """Each kernel's registers, spills, shared memory and time across releases."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -38,7 +38,7 @@ def trends(columns: Sequence[Column]) -> list[Trend]:
     for at, column in enumerate(columns):
         for result in column.results:
             if result.kernels and not result.control:
-                seen: Counter[str] = Counter()
+                seen: dict[str, int] = defaultdict(int)
                 for kernel in result.kernels:
                     seen[kernel.name] += 1
                     points[result.suite, kernel.name, result.test, seen[kernel.name]][at] = kernel

@@ -1,5 +1,6 @@
 """The command line. Only `main` turns an error into a message and an exit code."""
 
+import gc
 import signal
 import sys
 from importlib.metadata import version
@@ -38,6 +39,7 @@ def _about(
 
 
 def main() -> None:
+    gc.set_threshold(1_000_000)  # or the collector keeps going through the many objects of a large run
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Literal, NotRequired
 
+from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
 from triton_compat.analysis.changes import Change
@@ -50,32 +51,32 @@ class Document(TypedDict):
 
 def render(answer: Answer) -> bytes:
     """A line for each result, so that it is never all in memory as objects, and diffs well."""
-    encode = json.JSONEncoder(default=asdict).encode
     suites = [
         SuiteEntry(name=suite.name, releases=suite.standings, specifier=suite.specifier) for suite in answer.suites
     ]
+    encode = TypeAdapter(ResultEntry).serializer.to_json
     sections = {
-        "cells": (encode(column.cell) for column in answer.columns),
-        "suites": map(encode, suites),
+        "cells": (json.dumps(asdict(column.cell)).encode() for column in answer.columns),
+        "suites": (json.dumps(suite).encode() for suite in suites),
         "results": (
             encode(_entry(answer, column.cell, result)) for column in answer.columns for result in column.results
         ),
     }
-    body = ",\n".join(f'"{name}": [\n' + ",\n".join(lines) + "\n]" for name, lines in sections.items())
-    return f'{{"schema": {SCHEMA},\n{body}}}\n'.encode()
+    body = b",\n".join(b'"%s": [\n%s\n]' % (name.encode(), b",\n".join(lines)) for name, lines in sections.items())
+    return b'{"schema": %d,\n%s}\n' % (SCHEMA, body)
 
 
 def _entry(answer: Answer, cell: Cell, result: Result) -> ResultEntry:
-    entry = ResultEntry(
-        cell=cell.id,
-        suite=result.suite,
-        test=result.test,
-        outcome=result.outcome,
-        message=result.message,
-        known=result.known,
-        launches=result.launches,
-        seconds=result.seconds,
-    )
+    entry: ResultEntry = {
+        "cell": cell.id,
+        "suite": result.suite,
+        "test": result.test,
+        "outcome": result.outcome,
+        "message": result.message,
+        "known": result.known,
+        "launches": result.launches,
+        "seconds": result.seconds,
+    }
     if control := verdict.control_status(cell, result):
         entry["control"] = control
     if change := answer.change(cell, result):

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import lru_cache
 from statistics import median
 from typing import Any
 
@@ -11,7 +12,7 @@ from triton_compat import rendering
 from triton_compat.analysis import support, trends
 from triton_compat.report.answer import CPU_LIMIT, Answer
 from triton_compat.worker import verdict
-from triton_compat.worker.results import Cell, Result
+from triton_compat.worker.results import Cell, Kernel, Result
 
 TEXT_LIMIT = 30_000_000
 LEFT_OUT = "[Left out, to keep this page small. The cell's junit.xml has it.]"
@@ -76,21 +77,29 @@ def _data(answer: Answer) -> dict[str, Any]:
 
 def _fields(answer: Answer, cell: Cell, result: Result, texts: _Texts, causes: dict[int, int]) -> Hashable:
     """In the order in which model.js unpacks them."""
-    kernels = "\n".join(
-        f"{kernel.name}: {kernel.registers} registers, {kernel.spills:,} B spilled, {kernel.shared:,} B shared"
-        + (f", {median(kernel.microseconds):,.1f} µs" if kernel.microseconds else "")
-        for kernel in result.kernels
-    )
     change = answer.change(cell, result)
     return (
         result.outcome,
-        *(texts[text] for text in (result.message, result.output, result.known or "", result.note, kernels)),
+        texts[result.message],
+        texts[result.output],
+        texts[result.known or ""],
+        texts[result.note],
+        texts[_described(result.kernels)],
         result.launches,
         verdict.control_status(cell, result),
         change,
         change and answer.earlier(cell, result),
         result.flaky,
         causes.get(id(result)),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _described(kernels: tuple[Kernel, ...]) -> str:
+    return "\n".join(
+        f"{kernel.name}: {kernel.registers} registers, {kernel.spills:,} B spilled, {kernel.shared:,} B shared"
+        + (f", {median(kernel.microseconds):,.1f} µs" if kernel.microseconds else "")
+        for kernel in kernels
     )
 
 

@@ -4,20 +4,29 @@ import dataclasses
 import fcntl
 import json
 import secrets
-import xml.etree.ElementTree as ET
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
+from xml.sax.saxutils import escape, quoteattr
 
 from triton_compat.worker.locks import locked
-from triton_compat.worker.results import FAILURES, SCHEMA, WHOLE_SUITE, Cell, Column, Outcome, Result
+from triton_compat.worker.results import FAILURES, SCHEMA, WHOLE_SUITE, Cell, Column, Kernel, Outcome, Result
 from triton_compat.worker.text import printable
 
 DEFAULT_OUT = Path("compat-report")
 RECORD, JUNIT, LOG = "cell.json", "junit.xml", "log.txt"
 REPORT_FILES = ("index.html", "matrix.json", "matrix.schema.json", "summary.md", "badge.svg")
 PROPERTY = "triton-compat."
+# To any other reader a bare testcase is a pass, so what only a CPU checked is written as skipped.
+_TAGS = {
+    **dict.fromkeys(Outcome, "skipped"),
+    **dict.fromkeys((*FAILURES, Outcome.NOT_RUN), "error"),
+    Outcome.WRONG_RESULT: "failure",
+    Outcome.PASSED: "",
+}
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -94,37 +103,53 @@ def unstarted(cell: Cell, reason: str) -> Column:
 
 
 def junit(results: Iterable[Result]) -> bytes:
-    root = ET.Element("testsuites", name="triton-compat")
-    for name, members in groupby(results, lambda result: result.suite):
-        suite = ET.SubElement(root, "testsuite", name=printable(name))
-        suite.extend([_testcase(result) for result in members])
-        suite.set("tests", str(len(suite)))
-        for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-            suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
-    ET.indent(root, "")
-    return bytes(ET.tostring(root, encoding="utf-8", xml_declaration=True))
+    """Written as text, since ElementTree takes longer over a large run than all the rest of its report."""
+    lines = ['<?xml version="1.0" encoding="utf-8"?>', '<testsuites name="triton-compat">']
+    for name, group in groupby(results, lambda result: result.suite):
+        members = list(group)
+        tags = Counter(_TAGS[result.outcome] for result in members)
+        counts = f'failures="{tags["failure"]}" errors="{tags["error"]}" skipped="{tags["skipped"]}"'
+        lines += [f'<testsuite name={_quoted(name)} tests="{len(members)}" {counts}>', *map(_testcase, members)]
+        lines.append("</testsuite>")
+    return "\n".join([*lines, "</testsuites>\n"]).encode()
 
 
-def _testcase(result: Result) -> ET.Element:
-    file, _, name = printable(result.test).partition("::")
-    case = ET.Element("testcase", classname=file if name else "", name=name or file, time=f"{result.seconds:.3f}")
-    properties = ET.SubElement(case, "properties")
-    for key, value in (
-        ("outcome", result.outcome),
-        ("launches", result.launches),
-        ("known", result.known),
-        ("control", " ".join(result.control) or None),
-        ("note", result.note or None),
-        ("kernels", json.dumps([dataclasses.astuple(kernel) for kernel in result.kernels]) if result.kernels else None),
-        ("flaky", result.flaky and "{}/{}".format(*result.flaky)),
-    ):
-        if value is not None:
-            ET.SubElement(properties, "property", name=PROPERTY + key, value=printable(str(value)))
-    if result.outcome is not Outcome.PASSED:
-        # To any other reader a bare testcase is a pass, so what only a CPU checked is written as skipped.
-        is_error = result.outcome in FAILURES or result.outcome is Outcome.NOT_RUN
-        tag = "failure" if result.outcome is Outcome.WRONG_RESULT else "error" if is_error else "skipped"
-        ET.SubElement(case, tag, type=str(result.outcome), message=printable(result.message))
-    if result.output:
-        ET.SubElement(case, "system-out").text = printable(result.output)
-    return case
+def _testcase(result: Result) -> str:
+    file, _, name = result.test.partition("::")
+    names = f"classname={_quoted(file if name else '')} name={_quoted(name or file)}"
+    marks = _properties(
+        result.outcome, result.launches, result.known, result.control, result.note, result.kernels, result.flaky
+    )
+    tag = _TAGS[result.outcome]
+    ending = f'<{tag} type="{result.outcome}" message={_quoted(result.message)}/>' if tag else ""
+    output = f"<system-out>{escape(printable(result.output))}</system-out>" if result.output else ""
+    return f'<testcase {names} time="{result.seconds:.3f}">{marks}{ending}{output}</testcase>'
+
+
+@lru_cache(maxsize=4096)
+def _properties(
+    outcome: Outcome,
+    launches: int | None,
+    known: str | None,
+    control: tuple[Outcome, ...],
+    note: str,
+    kernels: tuple[Kernel, ...],
+    flaky: tuple[int, int] | None,
+) -> str:
+    values = {
+        "outcome": outcome,
+        "launches": launches,
+        "known": known,
+        "control": " ".join(control) or None,
+        "note": note or None,
+        "kernels": json.dumps([dataclasses.astuple(kernel) for kernel in kernels]) if kernels else None,
+        "flaky": flaky and "{}/{}".format(*flaky),
+    }
+    given = ((key, _quoted(str(value))) for key, value in values.items() if value is not None)
+    entries = "".join(f'<property name="{PROPERTY}{key}" value={value}/>' for key, value in given)
+    return f"<properties>{entries}</properties>"
+
+
+@lru_cache(maxsize=1 << 16)
+def _quoted(text: str) -> str:
+    return quoteattr(printable(text))
