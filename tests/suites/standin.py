@@ -47,6 +47,56 @@ def test_what_the_stock_interpreter_gets_wrong(formula, dtype, reference):
     torch.testing.assert_close(applied(source, formula), reference(source))
 
 
+@triton.jit
+def decay(earlier, earlier_gate, later, later_gate):
+    return earlier * later_gate + later, earlier_gate * later_gate
+
+
+@triton.jit
+def larger(left, right):
+    if left > right:
+        right = left
+    return right
+
+
+@triton.jit
+def maximum(left, right):
+    return tl.maximum(left, right)
+
+
+@triton.jit
+def fold_rows(values, gates, scanned, totals, largest, REVERSE: tl.constexpr):
+    rows = tl.arange(0, 2)
+    at = rows[:, None] * 128 + tl.arange(0, 128)
+    value, gate = tl.load(values + at), tl.load(gates + at)
+    states, _ = tl.associative_scan((value, gate), 1, decay, reverse=REVERSE)
+    total, _ = tl.reduce((value, gate), 1, decay)
+    tl.store(scanned + at, states)
+    tl.store(totals + rows, total)
+    tl.store(largest + rows, tl.reduce(value, 1, larger))
+    tl.store(largest + 2, tl.reduce(value, None, maximum))
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_folds_with_a_function_of_its_own(reverse):
+    """interpreted"""
+    values, gates, scanned = torch.rand(3, 2, 128, device="cuda")
+    totals, largest = torch.empty(2, device="cuda"), torch.empty(3, device="cuda")
+    fold_rows[(1,)](values, gates, scanned, totals, largest, reverse)
+    state = 0
+    for at in reversed(range(128)) if reverse else range(128):
+        state = state * gates[:, at] + values[:, at]
+        torch.testing.assert_close(scanned[:, at], state)
+    assert reverse or torch.allclose(totals, state)
+    assert largest.tolist() == [*values.amax(1).tolist(), values.max().item()]
+
+
+def test_torch_compile():
+    """interpreted"""
+    source = torch.randn(64, device="cuda")
+    torch.testing.assert_close(applied(source, "tanh"), torch.compile(lambda x: x.tanh(), fullgraph=True)(source))
+
+
 def test_wrong_in_bf16():
     """wrong-result"""
     source = torch.randn(64, dtype=torch.bfloat16, device="cuda")

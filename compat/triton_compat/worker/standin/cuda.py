@@ -1,5 +1,6 @@
 """Makes `torch.cuda` answer as one card would. What cannot be imitated ends the test as needing a real GPU."""
 
+import os
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -57,6 +58,7 @@ def install(card: Card, give_up: GiveUp) -> None:
     torch.cuda._lazy_init = _refusing("It uses a part of CUDA that the stand-in GPU lacks.", give_up)
     # A fresh interpreter has no stand-in, so its test would fail or hang through no fault of its own.
     SpawnProcess.start = ForkServerProcess.start = _refusing("It starts other Python processes.", give_up)  # type: ignore[method-assign]
+    os.environ["TORCHDYNAMO_DISABLE"] = "1"  # torch.compile cannot trace through the stand-in, so it runs eagerly
     _share_random_state()
     _share_autocast_state()
 

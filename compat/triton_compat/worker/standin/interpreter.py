@@ -59,12 +59,13 @@ class Interpreter:
         builder = self._builder
         builder.memory = memory.Memory()
         builder.set_grid_dim(*launch.grid)
-        checks = {
-            name: bool(launch.kernel.metadata.debug)
-            for name in ("debug", "sanitize_overflow")
-            if hasattr(builder.options, name)
+        compiled = launch.kernel.metadata
+        settings = {
+            **dict.fromkeys(("debug", "sanitize_overflow"), bool(compiled.debug)),
+            "allowed_dot_input_precisions": tuple(compiled.allowed_dot_input_precisions),
         }
-        builder.options = dataclasses.replace(builder.options, **checks)
+        known = {name: value for name, value in settings.items() if hasattr(builder.options, name)}
+        builder.options = dataclasses.replace(builder.options, **known)
         object.__setattr__(builder.options, "backend_name", "cuda")
 
     def _convert(self, name: str, kind: Any, value: Any) -> Any:

@@ -5,13 +5,11 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import numpy as np
 import triton.language as tl
 from triton.runtime.jit import JITFunction
 
 from triton_compat.worker import releases
-from triton_compat.worker.standin import budget, floats
-from triton_compat.worker.standin.builder import holding, numbers
+from triton_compat.worker.standin import budget, floats, folding
 from triton_compat.worker.standin.semantics import Semantics
 
 _ABSENT = object()
@@ -51,7 +49,7 @@ class Language:
         JITFunction.__get__ = lambda function, owner, _: function if owner is None else partial(function, owner)
         tl.tensor.__index__ = lambda tensor: int(tensor.handle.data.item())
         tl.tensor.T = property(lambda tensor: tl.trans(tensor, 1, 0))
-        reduce, scan = self._folding(tl.reduce, _reduce_at_once), self._folding(tl.associative_scan, None)
+        reduce, scan = self._folding(tl.reduce, folding.reduce), self._folding(tl.associative_scan, folding.scan)
         tl.tensor.reduce, tl.tensor.associative_scan = reduce, scan
         for module in (tl, tl.core):
             module.range, module.static_range = semantics.loop, semantics.static_loop
@@ -59,8 +57,8 @@ class Language:
             module.static_print = lambda *_, **__: None  # the compiler has printed it
             module.multiple_of = module.max_contiguous = module.max_constancy = lambda input, values: input
 
-    def _folding(self, stock: Callable[..., Any], shortcut: Callable[..., Any] | None) -> Callable[..., Any]:
-        """A stock reduction or scan, done in float32 where its input is bf16."""
+    def _folding(self, stock: Callable[..., Any], ours: Callable[..., Any]) -> Callable[..., Any]:
+        """A reduction or scan. Where ours cannot do it, the stock one does, in float32 if the input is bf16."""
 
         def fold(input: Any, axis: Any, combine_fn: Any, *arguments: Any, **options: Any) -> Any:
             single = isinstance(input, tl.tensor)
@@ -68,8 +66,8 @@ class Language:
             self._budget.charge(2 * budget.OPERATION + given[0].handle.data.size * budget.ELEMENT)
             axis = Semantics.plain(axis)
             axis = axis if axis is None else axis % len(given[0].shape)
-            if single and shortcut and (result := shortcut(input, axis, combine_fn, *arguments, **options)) is not None:
-                return result
+            if found := ours(given, axis, Semantics.plain(combine_fn), *arguments, **options):
+                return found[0] if single else tuple(found)
             wide = tuple(tensor.to(tl.float32) if floats.is_packed(tensor.dtype) else tensor for tensor in given)
             folded = stock(wide[0] if single else wide, axis, combine_fn, *arguments, **options)
             parts = (folded,) if isinstance(folded, tl.tensor) else folded
@@ -77,24 +75,6 @@ class Language:
             return results[0] if single else results
 
         return fold
-
-
-def _reduce_at_once(tensor: Any, axis: int | None, combine: Any, keep_dims: Any = False, **_: Any) -> Any:
-    """A GPU's max and min pass over NaN, and its sums wrap at their own width."""
-    known = {
-        "_sum_combine": np.add,
-        "_elementwise_max": np.fmax,
-        "_elementwise_min": np.fmin,
-        "_xor_combine": np.bitwise_xor,
-    }
-    operation = known.get(combine.fn.__name__) if combine.fn.__module__ == tl.standard.__name__ else None
-    if operation is None:
-        return None
-    data = numbers(tensor.handle)
-    wide = np.float32 if data.dtype == np.float16 else None
-    reduced = operation.reduce(data, axis=axis, dtype=wide, keepdims=bool(keep_dims))
-    kind = tl.block_type(tensor.dtype, list(reduced.shape)) if reduced.shape else tensor.dtype
-    return tl.tensor(holding(np.atleast_1d(reduced), tensor.dtype), kind)
 
 
 def _apply(patches: Patches) -> None:
