@@ -15,6 +15,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """CI builds their image while the others run."""
+    items.sort(key=lambda item: "docker" in item.fixturenames)
+
+
 @pytest.fixture(autouse=True, scope="session")
 def outside_a_workflow():
     os.environ.pop("GITHUB_ACTIONS", None)
