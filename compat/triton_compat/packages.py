@@ -49,20 +49,19 @@ class Entry:
 
 
 def require_paths(plan: Plan) -> None:
-    list(_flattened([Entry(text, plan.root) for text in plan.matrix.install]))
+    list(_flattened(_entries(plan)))
 
 
 def folder(plan: Plan, python: str) -> Path | None:
     """Everything in `install`, with its dependencies."""
     if not plan.matrix.install:
         return None
-    entries = [Entry(text, plan.root) for text in plan.matrix.install]
-    return _installed(entries, plan, python, [])
+    return _installed(_entries(plan), plan, python, [])
 
 
 def own_folder(plan: Plan, python: str) -> tuple[Path | None, tuple[str, ...]]:
     """The project's own code, and the requirements that are left for the environment to meet."""
-    entries = list(_flattened([Entry(text, plan.root) for text in plan.matrix.install]))
+    entries = list(_flattened(_entries(plan)))
     own = [entry for entry in entries if entry.project]
     needs = [requirement for entry in entries if not entry.project and (requirement := _parsed(entry.text))]
     installed = _installed(own, plan, python, ["--no-deps"]) if own else None
@@ -76,6 +75,10 @@ def own_folder(plan: Plan, python: str) -> tuple[Path | None, tuple[str, ...]]:
     for requirement in needs:
         requirement.url = None  # it may hold a token
     return installed, tuple(str(need) for need in needs if canonicalize_name(need.name) not in THE_CELLS_OWN)
+
+
+def _entries(plan: Plan) -> list[Entry]:
+    return [Entry(text, plan.root) for text in plan.matrix.install]
 
 
 def _installed(entries: list[Entry], plan: Plan, python: str, options: list[str]) -> Path:

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from triton_compat import layers, machine, runs, store
@@ -38,13 +39,17 @@ def _outside_code(plan: Plan, sources: Sources, environment: Environment) -> lis
     entries = (*python_path(plan), *os.environ.get("PYTHONPATH", "").split(os.pathsep), *environment.editable)
     paths = {Path(os.path.normpath(plan.root / entry)) for entry in entries if entry}
     outside = (path for path in paths if not any(map(path.is_relative_to, sources.folders)))
-    files = (file for path in outside for file in path.rglob("*.py") if file.is_file())
-    return sorted((str(file), file.stat().st_mtime_ns) for file in files)
+    return sorted(stamp for path in outside for stamp in _stamps(path))
+
+
+@cache
+def _stamps(folder: Path) -> list[tuple[str, int]]:
+    return [(str(file), file.stat().st_mtime_ns) for file in folder.rglob("*.py") if file.is_file()]
 
 
 def earlier_cells(out: Path) -> dict[str, Column]:
     found = {}
-    for record in out.glob(f"cells/*/{folders.RECORD}"):
+    for record in folders.records(out):
         with suppress(CompatError):  # then it is simply run again
             column = runs.read_cell(record.parent)
             if column.cell.inputs:

@@ -77,8 +77,8 @@ class Venv(_Local):
 class Current(_Local):
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._runtime, self._python, self._path = _active_environment()
-        self._installed = _installed(self._path)
+        self._runtime, self._python, path = _active_environment()
+        self._installed, self._editable = _installed(path), _editable(path)
         torch = _torch_among(self._installed) or ""
         for planned in plan.cells:
             if not planned.paired and planned.cell.torch != torch.partition("+")[0]:
@@ -94,11 +94,10 @@ class Current(_Local):
         triton = layers.triton_folder(planned.triton, self._python)
         extra, needs = packages.own_folder(self._plan, self._python)
         return Environment(
-            self._runtime, self._python, str(triton), triton.name, extra, self._installed, needs, _editable(self._path)
+            self._runtime, self._python, str(triton), triton.name, extra, self._installed, needs, self._editable
         )
 
 
-@cache
 def _editable(path: tuple[str, ...]) -> tuple[str, ...]:
     records = (found.read_text("direct_url.json") for found in metadata.distributions(path=list(path)))
     origins = map(json.loads, filter(None, records))
