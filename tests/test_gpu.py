@@ -26,6 +26,28 @@ def test_sanitize_names_the_line_of_an_over_read(project):
     assert "kernels.py:9" in project.results()["test_reads_just_past_the_end"]["message"]
 
 
+@pytest.mark.skipif(not shutil.which("compute-sanitizer"), reason="needs compute-sanitizer")
+def test_sanitize_passes_no_kernel_that_it_leaves_out(project):
+    project.configure("unchecked").command(*ON_THE_GPU, "--sanitize")
+    for name in expectations("unchecked"):
+        assert_as_documented(project.results(), "unchecked", name)
+
+
+def test_a_process_that_finds_the_gpu_full_starts_again_alone(project):
+    suites = {name: f"full_gpu.py::{test}" for name, test in [("a", "test_fills_the_gpu"), ("b", "TestBeside")]}
+    suites["c"] = "full_gpu.py::test_in_a_later_suite"
+    project.configure("full_gpu", suites=suites).command(*ON_THE_GPU, "--jobs=2", "--no-confirm")
+    assert project.outcomes() == {
+        "test_fills_the_gpu": "passed",
+        "test_dies_once_it_is_full": "crashed",
+        "test_in_the_next_process": "passed",
+        "test_in_a_later_suite": "passed",
+    }
+    log = next(project.root.glob("compat-report/cells/*/log.txt")).read_text()
+    assert "test_in_the_next_process passed (alone=True)" in log
+    assert "test_in_a_later_suite passed (alone=True)" in log
+
+
 def test_autotune_all_names_the_wrong_configuration(project):
     project.configure("tuned", autotune="all").command(*ON_THE_GPU)
     assert project.outcomes() == {"test_last_is_wrong": "wrong-result", "test_first_does_not_fit": "passed"}

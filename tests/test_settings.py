@@ -42,6 +42,13 @@ def test_each_architecture_has_its_own_shared_memory(project):
     assert [result["outcome"] for result in project.matrix()["results"]] == ["out-of-resources", "interpreted"]
 
 
+def test_only_memory_that_runs_out_alone_too_is_a_failure(project):
+    suites = {"hog": "crowded.py::test_holds_the_memory", "others": {"paths": "crowded.py", "select": "needs"}}
+    project.configure("crowded", suites=suites).run("--jobs=2", "--no-confirm")
+    for name in expectations("crowded"):
+        assert_as_documented(project.results(), "crowded", name)
+
+
 def test_known_select_env_and_poison(project):
     project.write("test_env.py", "import os\ndef test_env(): assert os.environ['COLOUR'] == 'red'\n")
     suites = {

@@ -33,7 +33,7 @@ class Attempt:
         self._tuning = ""
         self._since = time.monotonic()
         self._advanced = False
-        self._unusable: str | None = None
+        self._unusable: Unusable | None = None
         ledger.begin()
 
     def follow(self) -> None:
@@ -54,15 +54,18 @@ class Attempt:
             self.ledger.log(output)
         if self._pending and self._advanced:
             return [replace(batch, tests=tuple(self._pending))]
-        self._give_up(output)
+        starved = self.crowded and bool(self._unusable and self._unusable.starved)
+        if starved and self._pending is None:
+            return [replace(batch, trial=replace(batch.trial, alone=True))]
+        self._give_up(output, starved)
         return self.ledger.further_batches(batch)
 
     def _note(self, event: Event) -> None:
         match event:
             case Measured(fields):
                 self.ledger.measure(fields)
-            case Unusable(reason):
-                self._unusable = reason
+            case Unusable():
+                self._unusable = event
             case Collecting(path):
                 self._collecting = path
             case Collected(tests):
@@ -122,9 +125,9 @@ class Attempt:
         self.ledger.log(f"{result.test} {result.outcome} {how and f'({how})'}\n{result.message}\n{result.output}")
         return result
 
-    def _give_up(self, output: str) -> None:
+    def _give_up(self, output: str, starved: bool) -> None:
         if self._unusable:
-            reason = self._unusable
+            reason = self._unusable.reason
         elif self.process.status == 0 and self._pending is not None:
             reason = "pytest collected this test, but a fresh process did not run it."
         else:
@@ -132,7 +135,7 @@ class Attempt:
         if self._pending is None:
             self.ledger.record(self._result(WHOLE_SUITE, Outcome.NOT_RUN, reason))
         for test in self._pending or ():
-            self.ledger.settle(self.batch.trial, Finished(self._result(test, Outcome.NOT_RUN, reason)))
+            self.ledger.settle(self.batch.trial, Finished(self._result(test, Outcome.NOT_RUN, reason), starved))
 
 
 def _signal_name(number: int) -> str:

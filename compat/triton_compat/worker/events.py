@@ -25,6 +25,8 @@ class Unusable:
     """No test can run, through no fault of the tests."""
 
     reason: str
+    starved: bool = False
+    """As in `Finished`."""
 
 
 @dataclass(frozen=True)

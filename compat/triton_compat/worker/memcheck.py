@@ -16,6 +16,7 @@ import triton
 import triton.language as tl
 
 from triton_compat.worker import sanitizer
+from triton_compat.worker.device import Launch
 from triton_compat.worker.events import CannotRun
 from triton_compat.worker.gpu import Gpu
 from triton_compat.worker.job import Batch
@@ -36,6 +37,7 @@ class CheckedGpu(Gpu):
     def __init__(self, batch: Batch, tracer: Tracer) -> None:
         self._log = Path(os.environ[sanitizer.LOG_VARIABLE])
         self._read = 0
+        self._unchecked: str | None = None
         _allocate_each_tensor_apart()
         try:
             super().__init__(batch, tracer)
@@ -50,13 +52,20 @@ class CheckedGpu(Gpu):
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"detectors": ("memcheck",)}
 
+    def begin_test(self) -> None:
+        self._unchecked = None
+
+    def launch(self, launch: Launch) -> None:
+        if re.search(sanitizer.UNCHECKED_KERNELS, launch.kernel.name):
+            self._unchecked = launch.kernel.name
+        super().launch(launch)
+
     def end_test(self) -> bool:
         log, watching = self._log_so_far()
         faults = [text for kernel, text in sanitizer.reports(log) if kernel != CANARY]
-        launched = (kernel.name for kernel in self._tracer.trace.kernels.values())
         if faults:
             self._tracer.verdict(Outcome.MEMORY_FAULT, "\n".join(faults))
-        elif name := next((name for name in launched if re.search(sanitizer.UNCHECKED_KERNELS, name)), None):
+        elif name := self._unchecked:
             self._tracer.verdict(Outcome.NOT_RUN, f"{name} is named like the library kernels that are left out.")
         elif not watching:
             self._tracer.verdict(Outcome.NOT_RUN, f"compute-sanitizer stopped reporting. {log[:1000]}")

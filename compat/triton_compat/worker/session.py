@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from triton_compat.worker import preload, sanitizer
+from triton_compat.worker import classify, preload, sanitizer
 from triton_compat.worker.device import Device
 from triton_compat.worker.events import CannotRun, Channel, Measured, Unusable
 from triton_compat.worker.job import Batch, Job
@@ -31,7 +31,7 @@ def run(job: Job, batch: Batch, connection: Connection) -> None:
         device = _set_up(job, batch, tracer)
     except Exception as error:
         reason = str(error) if isinstance(error, CannotRun) else f"The cell cannot start: {error!r}"
-        channel.send(Unusable(reason))
+        channel.send(Unusable(reason, starved=classify.out_of_memory(error)))
         raise
     arguments = [
         *(f"--rootdir={job.root}", "--continue-on-collection-errors", "--maxfail=0", "--tb=short", "--no-summary"),
