@@ -12,7 +12,7 @@ from triton_compat.worker.events import Finished
 from triton_compat.worker.examination import Endings, Steps
 from triton_compat.worker.job import Batch, Job, Seat, Trial
 from triton_compat.worker.results import FAILURES, MESSAGE_LIMIT, OUTPUT_LIMIT, WHOLE_SUITE, Column, Outcome, Result
-from triton_compat.worker.text import excerpt
+from triton_compat.worker.text import counted, excerpt
 
 NOT_REACHED = "The run ended before it reached this test."
 LOG_LIMIT = 20_000_000
@@ -108,7 +108,7 @@ class Ledger:
 
     def tally(self) -> str:
         if self._job.purpose == "compile":
-            return f"{sum(self.cell.cache or ()):,} kernels compiled ahead"
+            return f"{counted(sum(self.cell.cache or ()), 'kernel')} compiled ahead"
         counts = Counter(result.outcome for result in self.column().results if result.test != WHOLE_SUITE)
         cache = " (compile cache: {:,} hits, {:,} misses)".format(*self.cell.cache) if self.cell.cache else ""
         outcomes = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in Outcome if counts[outcome])
