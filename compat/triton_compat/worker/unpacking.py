@@ -75,7 +75,8 @@ def _unpack(archive: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = Path(tempfile.mkdtemp(prefix=f"{target.name}.", suffix=".partial", dir=target.parent))
     try:
-        with tarfile.open(archive, "r|xz", bufsize=1 << 20, copybufsize=1 << 20) as content:  # type: ignore[call-overload]
+        # A larger `bufsize` is slower: each read copies all that one buffer inflated to, and kernels inflate 15 times.
+        with tarfile.open(archive, "r|xz", copybufsize=1 << 20) as content:  # type: ignore[call-overload]
             content.extraction_filter = getattr(tarfile, "data_filter", None)
             content.extractall(partial)
         partial.rename(target)
