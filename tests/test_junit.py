@@ -30,7 +30,7 @@ RESULTS = st.builds(
     flaky=st.sampled_from([None, (1, 5)]),
 )
 PYTEST_FILE = """
-import os, signal, pytest
+import pytest
 
 @pytest.fixture
 def broken():
@@ -40,7 +40,7 @@ def broken():
 def test_passes(): pass
 def test_skips(): pytest.skip()
 def test_fails_twice(broken): assert False
-def test_interrupted(): os.kill(os.getpid(), signal.SIGINT)
+def test_interrupted(): raise KeyboardInterrupt
 """
 
 

@@ -90,8 +90,8 @@ def test_search_puts_spellings_side_by_side(visit):
 
 def test_one_click_leads_from_a_cause_to_its_command(visit):
     page = visit("gpu")
-    page.locator(".causes a", has_text="split_reduce").first.click()
-    expect(page.locator("#detail")).to_contain_text("elements are off")
+    page.locator(".causes li", has_text="mask is written inline").locator("a").first.click()
+    expect(page.locator("#detail")).to_contain_text("Invalid __global__ read")
     expect(page.locator("#command")).to_contain_text("triton-compat run --triton=3.5.0")
 
 
