@@ -48,11 +48,12 @@ def test_bundling_again_does_no_work_and_carries_no_hidden_file(bundled):
 
 
 def test_names_what_its_host_lacks(project, torch_python):
-    project.configure("simple", triton=OLDEST, install=["einops"])
+    (project.root / "more.txt").write_text("six-ways \\\n  >=1\n", "utf-16", newline="\r\n")  # as PowerShell saves it
+    project.configure("simple", triton=OLDEST, install=["einops", "-r more.txt"])
     assert project.command("bundle", "bundle", "--no-compile").code == 0
     done = execute(torch_python, "bundle", "--cache", project.root.parent / "cache", cwd=project.root)
     assert done.code == 3
-    assert "lacks what the suites need: einops" in done.text
+    assert "lacks what the suites need: einops, six-ways>=1" in done.text
 
 
 def test_refuses_another_python(host, project):

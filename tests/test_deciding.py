@@ -95,6 +95,13 @@ def test_a_declared_range_is_never_passed_over(cli, mixed, tmp_path, pyproject, 
     assert said in done.text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_range_is_found_however_its_file_was_saved(cli, mixed, tmp_path, encoding):
+    (tmp_path / "pyproject.toml").write_text('[project]\ndynamic = ["dependencies"]')
+    (tmp_path / "requirements.txt").write_text("triton>=3.5\n# café\n", encoding, newline="\r\n")
+    assert "Declared triton>=3.5" in cli("check", mixed).text
+
+
 def test_diff_takes_a_release_as_people_type_it(cli, mixed):
     assert "Broke: 1" in cli("diff", f"{mixed}:3.4", f"{mixed}:v3.5.1").out
 

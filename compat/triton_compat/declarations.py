@@ -18,7 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from triton_compat.errors import CompatError
-from triton_compat.sources import Sources
+from triton_compat.sources import Sources, text_of
 
 TEST_NAMES = ("test", "tests", "testing")
 _Project = TypedDict(
@@ -59,7 +59,7 @@ def anywhere(root: Path) -> str | None:
 def _in_other_files(root: Path) -> str | None:
     """setup.py is searched as text, and never run."""
     files = [*root.glob("setup.py"), *root.glob("setup.cfg"), *_requirement_files(root)]
-    lines = (line for file in files for line in _PINNED.findall(file.read_text("utf-8-sig", errors="replace")))
+    lines = (line for file in files for line in _PINNED.findall(text_of(file)))
     return next(filter(None, (_specifier([line]) for line in lines)), None)
 
 

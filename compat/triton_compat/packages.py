@@ -13,7 +13,7 @@ from triton_compat import layers, store
 from triton_compat.console import progress
 from triton_compat.errors import BuildError
 from triton_compat.plan import Plan
-from triton_compat.sources import Sources
+from triton_compat.sources import Sources, text_of
 from triton_compat.worker.text import redacted
 
 THE_CELLS_OWN = (*layers.TRITON_NAMES, "torch")
@@ -104,7 +104,7 @@ def _flattened(entries: list[Entry], depth: int = 0) -> Iterator[Entry]:
         elif depth > MAX_INCLUDES or not entry.file.is_file():
             raise BuildError(f"`install` cannot read {entry.file}: it is missing, or includes itself.")
         else:
-            text = entry.file.read_text("utf-8-sig", errors="replace").replace("\\\n", " ")
+            text = text_of(entry.file).replace("\\\n", " ")
             lines = (re.sub(r"(^|\s)(#|--hash).*", "", line).strip() for line in text.splitlines())
             nested = [Entry(line, entry.file.parent if _FILE.fullmatch(line) else entry.base) for line in lines if line]
             yield from _flattened(nested, depth + 1)

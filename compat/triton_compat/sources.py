@@ -1,6 +1,7 @@
 """The project's own files: what a container mounts, a bundle carries, and a cache must not outlive."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -70,6 +71,12 @@ def python_path(plan: Plan) -> list[str]:
     """The entries that the suites put on PYTHONPATH."""
     settings = (suite.env.get("PYTHONPATH", "") for suite in plan.matrix.suites.values())
     return [entry for setting in settings for entry in setting.split(os.pathsep) if entry]
+
+
+def text_of(file: Path) -> str:
+    """As pip reads requirements, which PowerShell saves as UTF-16."""
+    content = file.read_bytes()
+    return "\n".join(content.decode(json.detect_encoding(content), errors="replace").splitlines())
 
 
 def _hash(file: Path) -> str:
