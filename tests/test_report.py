@@ -133,6 +133,16 @@ def test_a_damaged_run(cli, tmp_path, file, content, code, complaint):
     assert complaint in done.text
 
 
+def test_a_cell_that_lost_results_is_incomplete(cli, tmp_path):
+    folder = shutil.copytree(REPOSITORY / "docs/gpu-run/cells/triton-3.5.1-gpu", tmp_path / "run/cells/one")
+    document = ET.parse(folder / "junit.xml")
+    document.getroot().remove(failing := document.find("testsuite[@name='split_reduce']"))
+    document.write(folder / "junit.xml")
+    done = cli("check", "run", "--declared===3.5.1")
+    assert done.code == 3
+    assert f"lacks {len(failing)} of the 81 tests" in done.text
+
+
 def test_github_gets_text_within_its_limits(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))

@@ -77,11 +77,14 @@ def read_cell(folder: Path) -> Column:
         raise CompatError(f"{record} is not a cell's record: {error}") from None
     logs = tuple(folder.glob(folders.LOG))
     try:
-        return Column(cell, junit.read(folder / folders.JUNIT).results, logs)
+        results = junit.read(folder / folders.JUNIT).results
     except (CompatError, OSError) as error:  # one lost file should not cost the whole report
         # The log keeps its text, since saving this column may replace the file.
         logs += tuple(file for file in folder.glob(folders.JUNIT) if file.stat().st_size <= junit.MAX_BYTES)
         return replace(folders.unstarted(cell, f"Its results cannot be read: {error}"), logs=logs)
+    if (lost := cell.collected - len(results)) > 0 and not cell.problem:
+        cell = replace(cell, problem=f"Its {folders.JUNIT} lacks {lost:,} of the {cell.collected:,} tests collected.")
+    return Column(cell, results, logs)
 
 
 def imported(argument: str) -> Column:

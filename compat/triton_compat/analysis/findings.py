@@ -86,6 +86,10 @@ def stale(columns: Sequence[Column]) -> list[str]:
     ]
 
 
+def gap_notes(columns: Sequence[Column]) -> list[str]:
+    return [f"Incomplete: {', '.join(cell.id for cell in cells)}. {reason}" for reason, cells in gaps(columns).items()]
+
+
 def narrowing(columns: Iterable[Column]) -> list[str]:
     """What the command line took away from the suites, which limits what "works" covers."""
     return list(

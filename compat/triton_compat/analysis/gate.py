@@ -25,6 +25,8 @@ class Judgement:
     suggestion: str | None
     narrowing: list[str]
     exit_code: ExitCode
+    gaps: Sequence[str] = ()
+    """Why cells inside the declared range are incomplete."""
 
 
 def judge(columns: Sequence[Column], published: Collection[str], declared: str | None) -> Judgement:
@@ -52,4 +54,5 @@ def judge(columns: Sequence[Column], published: Collection[str], declared: str |
         suggestion=deciding.specifier or everywhere.specifier,
         narrowing=findings.narrowing(inside),
         exit_code=code,
+        gaps=findings.gap_notes(inside),
     )

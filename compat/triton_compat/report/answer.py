@@ -85,9 +85,8 @@ class Answer:
     @cached_property
     def warnings(self) -> list[str]:
         """What qualifies the answer."""
-        gaps = findings.gaps(self.columns)
         return [
-            *(f"Incomplete: {', '.join(cell.id for cell in cells)}. {reason}" for reason, cells in gaps.items()),
+            *findings.gap_notes(self.columns),
             *(
                 f"This run was narrowed, and says nothing of other tests: {asked}"
                 for asked in findings.narrowing(self.columns)

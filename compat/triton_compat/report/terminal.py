@@ -29,9 +29,7 @@ def summarize(answer: Answer) -> None:
         say(f"Controls: {controls}")
     if answer.changes:
         say("Since the last run: " + ", ".join(f"{count:,} {change}" for change, count in answer.changes.items()))
-    for warning in answer.warnings[:MOST]:
-        say(excerpt(warning, 800), "yellow")
-    _rest(len(answer.warnings) - MOST, "warning")
+    _warn(answer.warnings)
     if "cpu" in answer.modes:
         say(CPU_LIMIT, "dim")
 
@@ -43,6 +41,12 @@ def list_causes(causes: Sequence[Cause], most: int = MOST, tests: int = 1) -> No
         say(f"  {cause.outcome}{marks} on {cause.releases()}: {cause.summary}", "yellow" if cause.known else "red")
         _list_tests(cause.tests, tests)
     _rest(len(causes) - most, "cause")
+
+
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings[:MOST]:
+        say(excerpt(warning, 800), "yellow")
+    _rest(len(warnings) - MOST, "warning")
 
 
 def _rest(count: int, noun: str) -> None:
@@ -63,6 +67,7 @@ def pronounce(judgement: Judgement) -> None:
         inside = judgement.deciding.sentence() or "the run has no cell inside it"
         say(f"Declared triton{judgement.declared}: {inside}", "bold")
     list_causes(judgement.causes)
+    _warn(judgement.gaps)
     if judgement.unmeasured:
         say(f"Claimed, but never measured: {', '.join(judgement.unmeasured)}", "yellow")
     for asked in judgement.narrowing:
