@@ -33,6 +33,12 @@ def test_runs_elsewhere_on_what_was_compiled_ahead(host, project):
     assert project.matrix()["cells"][0]["cache"] == [1, 0]
 
 
+def test_its_host_learns_what_the_tests_import(host, tmp_path_factory):
+    host()
+    (listing,) = tmp_path_factory.getbasetemp().glob("host-cache/compiled/*/imports-*")
+    assert {"torch", "triton.language", "kernels"} <= set(listing.read_text().split())
+
+
 def test_an_edit_on_the_host_is_compiled_afresh(host, project):
     kernels = project.root / "bundle/project/kernels.py"
     kernels.write_text(kernels.read_text().replace("+ shift, mask=at < count)", "+ shift, mask=at < count) + 1"))

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from triton_compat import runs, store
+from triton_compat import layers, runs, store
 from triton_compat.console import complain
 from triton_compat.errors import BuildError
 from triton_compat.plan import Plan, PlannedCell, Triton, require_stand_in
@@ -28,9 +28,10 @@ def fill(plan: Plan, options: Options) -> dict[Triton, Filled]:
     cells = {cell.cell.id: cell for planned in plan.cells for cell in _stand_ins(planned, plan)}
     plan = replace(plan, setting=replace(plan.setting, mode="cpu"), cells=tuple(cells.values()))
     finder, receipts = Runner(plan, options), {}
+    worker = layers.worker().name  # a newer one may reach more
     for planned in plan.cells:
         cell = planned.cell
-        asked = [plan.suites, plan.matrix.autotune, cell.arch, cell.tests, cell.pytest_args]
+        asked = [worker, plan.suites, plan.matrix.autotune, cell.arch, cell.tests, cell.pytest_args]
         try:
             receipts[planned] = finder.compile_cache(planned) / f"ahead-{store.digest(asked)}"
         except BuildError as error:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from triton_compat.worker import classify, preload, sanitizer
+from triton_compat.worker import bytecode, classify, preload, sanitizer
 from triton_compat.worker.device import Device
 from triton_compat.worker.events import CannotRun, Channel, Measured, Unusable
 from triton_compat.worker.job import Batch, Job
@@ -42,6 +42,8 @@ def run(job: Job, batch: Batch, connection: Connection) -> None:
         *(str(Path(job.root, path)) for path in batch.suite.paths),
     ]
     pytest.main(arguments, plugins=[Plugin(job, batch, device, tracer)])
+    if job.purpose == "compile":
+        bytecode.note_imports(batch)
 
 
 def resume(file: str) -> None:

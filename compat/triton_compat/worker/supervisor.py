@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
-from triton_compat.worker import examination, preload, requirements, sanitizer
+from triton_compat.worker import bytecode, examination, preload, requirements, sanitizer
 from triton_compat.worker.attempt import Attempt
 from triton_compat.worker.job import Batch, Job
 from triton_compat.worker.ledger import Ledger
@@ -41,6 +41,12 @@ class Supervisor:
     def run(self) -> list[Column]:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._interrupt)
+        with bytecode.compiled_meanwhile(self._job):
+            self._prepare()
+            self._work()
+        return self._columns
+
+    def _prepare(self) -> None:
         try:
             preload.shared_modules(self._job)
             requirements.check(self._job.needs)
@@ -48,6 +54,8 @@ class Supervisor:
             self._abandon(str(error))
         except Exception as error:
             self._abandon(f"The cell's environment is broken: {type(error).__name__}: {error}")
+
+    def _work(self) -> None:
         try:
             while (self._queue or self._active) and not self.interrupted and not self._lease.expired():
                 self._start_batches()
@@ -61,7 +69,6 @@ class Supervisor:
                     attempt.process.kill()
             for cell in list(self._ledgers):
                 self._close(cell)
-        return self._columns
 
     def _interrupt(self, *_: object) -> None:
         self.interrupted = True
