@@ -1,6 +1,7 @@
 """Python that idle cores compile must import exactly as its source would."""
 
 import marshal
+import os
 import py_compile
 import sys
 import warnings
@@ -11,7 +12,7 @@ import pytest
 
 from projects import wait_until
 from triton_compat.worker import bytecode
-from triton_compat.worker.job import Job, Seat
+from triton_compat.worker.job import Job, Seat, cores
 from triton_compat.worker.results import Cell
 
 SOURCES = {
@@ -20,6 +21,21 @@ SOURCES = {
     "compiled.py": "VALUE = 1",
     "package/__init__.py": "VALUE = 1",
 }
+MEDDLING = """
+from importlib.machinery import SourceFileLoader
+from unittest import mock
+
+def test_helpers_are_at_work():
+    assert SourceFileLoader.source_to_code.__module__.endswith("bytecode")
+
+def test_another_import_hook_calls_by_keyword():
+    assert eval(SourceFileLoader("", "").source_to_code(data=b"", path="file.py")) is None
+
+def test_an_import_among_mocks():
+    with mock.patch("pathlib.Path.read_bytes") as read, mock.patch("hashlib.sha256") as digest:
+        import lazy
+    assert not read.called and not digest.called
+"""
 
 
 @pytest.fixture
@@ -66,11 +82,22 @@ def test_a_module_that_does_not_compile_cleanly_still_fails(project, made, name)
         value_of(project.root / name)
 
 
-def test_it_leaves_no_process_and_no_hook(job):
+def test_it_leaves_no_process_and_no_hook(job, project):
     def state():
         return set(Path("/proc/thread-self/children").read_text().split()), SourceFileLoader.source_to_code
 
+    os.mkfifo(project.root / "absent.py")  # keeps the helper busy
     children, hook = state()
     with bytecode.compiled_meanwhile(job):
         assert state()[0] > children
     assert state() == (children, hook)
+
+
+@pytest.mark.skipif(cores() < 2, reason="needs an idle core")
+def test_a_suite_does_not_notice(project):
+    project.write("lazy.py", "")
+    project.write("test_meddling.py", MEDDLING)
+    project.configure(suites={"meddling": "test_meddling.py"})
+    assert project.command("build", "--mode=cpu", PYTHONDONTWRITEBYTECODE="1").code == 0
+    project.run(PYTHONDONTWRITEBYTECODE="1")
+    assert list(project.outcomes().values()) == ["interpreted"] * 3

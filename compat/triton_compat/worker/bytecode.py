@@ -3,17 +3,17 @@
 uv installs no bytecode, and a read-only or short-lived host never gains any. Compiling is then half of an import.
 """
 
-import hashlib
-import marshal
 import os
 import signal
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from importlib.machinery import SourceFileLoader
 from importlib.util import MAGIC_NUMBER, cache_from_source
 from itertools import product
+from marshal import dumps, loads
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +22,13 @@ from triton_compat.worker.job import Batch, Job, cores
 from triton_compat.worker.process import die_with_parent
 
 LISTING = "imports-"
+# An import may happen inside a test that mocks `open` or `Path`, so it reads as the import system does.
+_LOADER = SourceFileLoader("", "")
 
 
 def note_imports(batch: Batch) -> None:
     """Beside its kernels, so that the list travels with them."""
-    name = LISTING + hashlib.sha256(ascii(batch.suite.name).encode()).hexdigest()[:16]
+    name = LISTING + sha256(ascii(batch.suite.name).encode()).hexdigest()[:16]
     modules = "\n".join(module for module in map(str, list(sys.modules)) if module.isascii())
     replace_file(Path(batch.seat.compile_cache, name), modules.encode())
 
@@ -39,14 +41,14 @@ def compiled_meanwhile(job: Job) -> Iterator[None]:
     helpers = [_start_helper(job, listings, slice(first, None, count)) for first in range(count)]
     stock = SourceFileLoader.source_to_code
 
-    def source_to_code(loader: Any, source: Any, path: Any, *more: Any, **options: Any) -> Any:
-        if isinstance(source, bytes) and not options:
+    def source_to_code(self: Any, data: Any, path: Any, *more: Any, **options: Any) -> Any:
+        if isinstance(data, bytes) and not options:
             with suppress(OSError):
-                return marshal.loads(_place(job, source, path).read_bytes())
-        return stock(loader, source, path, *more, **options)
+                return loads(_LOADER.get_data(_place(job, data, path)))
+        return stock(self, data, path, *more, **options)
 
     if helpers:
-        SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign, assignment]
+        SourceFileLoader.source_to_code = source_to_code  # type: ignore[method-assign]
     try:
         yield
     finally:
@@ -56,9 +58,9 @@ def compiled_meanwhile(job: Job) -> Iterator[None]:
             os.waitpid(helper, 0)
 
 
-def _place(job: Job, source: bytes, path: str) -> Path:
+def _place(job: Job, source: bytes, path: str) -> str:
     """Named by all that went into it, so it is never stale."""
-    return Path(job.control, "bytecode", hashlib.sha256(MAGIC_NUMBER + os.fsencode(path) + b"\0" + source).hexdigest())
+    return f"{job.control}/bytecode/{sha256(MAGIC_NUMBER + ascii(path).encode() + source).hexdigest()}"
 
 
 def _start_helper(job: Job, listings: list[Path], share: slice) -> int:
@@ -71,9 +73,8 @@ def _start_helper(job: Job, listings: list[Path], share: slice) -> int:
         modules = list(dict.fromkeys(module for listing in listings for module in listing.read_text().split()))
         for path in _without_bytecode(job, modules[share]):
             with suppress(Exception):
-                source = Path(path).read_bytes()
-                code = SourceFileLoader("", path).source_to_code(source, path)
-                replace_file(_place(job, source, path), marshal.dumps(code))
+                source = _LOADER.get_data(path)
+                replace_file(Path(_place(job, source, path)), dumps(_LOADER.source_to_code(source, path)))
     finally:
         os._exit(0)
 
