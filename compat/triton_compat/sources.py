@@ -75,8 +75,7 @@ def python_path(plan: Plan) -> list[str]:
 
 def text_of(file: Path) -> str:
     """As pip reads requirements, which PowerShell saves as UTF-16."""
-    content = file.read_bytes()
-    return "\n".join(content.decode(json.detect_encoding(content), errors="replace").splitlines())
+    return file.read_text(json.detect_encoding(file.read_bytes()), errors="replace")
 
 
 def _hash(file: Path) -> str:
