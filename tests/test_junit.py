@@ -19,7 +19,7 @@ TEXT = st.text(max_size=12).map(printable).map(str.strip)
 RESULTS = st.builds(
     Result,
     suite=TEXT.filter(bool),
-    test=TEXT.map("file.py::test{}".format),
+    test=TEXT.map("file.py::test{}".format) | st.text("a:", min_size=1, max_size=5),
     outcome=st.sampled_from(sorted(FAILURES)),
     message=TEXT,
     launches=st.integers(0, 9),

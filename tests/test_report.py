@@ -11,6 +11,7 @@ from made_up import column, result, run
 from projects import REPOSITORY
 from triton_compat import github, history
 from triton_compat.report.badge import GREEN
+from triton_compat.worker import folders
 from triton_compat.worker.results import Known
 
 FROZEN = REPOSITORY / "tests/frozen"
@@ -140,7 +141,13 @@ def test_a_cell_that_lost_results_is_incomplete(cli, tmp_path):
     document.write(folder / "junit.xml")
     done = cli("check", "run", "--declared===3.5.1")
     assert done.code == 3
-    assert f"lacks {len(failing)} of the 81 tests" in done.text
+    assert f"lacks {len(failing)} of the 81 results" in done.text
+
+
+def test_a_lost_import_error_is_noticed_though_it_was_never_collected(cli, tmp_path):
+    run(tmp_path / "run", column("3.4.0", result("a"), result("import", "error", "other"), collected=1))
+    next(tmp_path.rglob("junit.xml")).write_bytes(folders.junit([result("a")]))
+    assert "lacks 1 of the 2 results" in cli("report", "run").text
 
 
 def test_github_gets_text_within_its_limits(cli, tmp_path, monkeypatch):

@@ -69,11 +69,12 @@ def read_cell(folder: Path) -> Column:
         if fields["schema"] > SCHEMA:
             raise CompatError(f"{record} was written by a newer triton-compat. Upgrade to read it.")
         cell = _CELL.validate_python(fields)
+        written = int(fields.get("results", cell.collected))
         for release in (cell.triton, *cell.published):
             Version(release)
         if not re.fullmatch(r"\w[\w.+!~-]{0,200}", cell.id):  # it becomes a folder's name
             raise ValueError(f"{cell.id!r} is not a cell's id")
-    except (ValueError, LookupError, TypeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
         raise CompatError(f"{record} is not a cell's record: {error}") from None
     logs = tuple(folder.glob(folders.LOG))
     try:
@@ -82,8 +83,8 @@ def read_cell(folder: Path) -> Column:
         # The log keeps its text, since saving this column may replace the file.
         logs += tuple(file for file in folder.glob(folders.JUNIT) if file.stat().st_size <= junit.MAX_BYTES)
         return replace(folders.unstarted(cell, f"Its results cannot be read: {error}"), logs=logs)
-    if (lost := cell.collected - len(results)) > 0 and not cell.problem:
-        cell = replace(cell, problem=f"Its {folders.JUNIT} lacks {lost:,} of the {cell.collected:,} tests collected.")
+    if (lost := written - len(results)) > 0 and not cell.problem:
+        cell = replace(cell, problem=f"Its {folders.JUNIT} lacks {lost:,} of the {written:,} results that it held.")
     return Column(cell, results, logs)
 
 

@@ -93,7 +93,7 @@ def write_column(out: Path, column: Column) -> None:
     folder = cell_folder(out, column.cell)
     # The record goes last: it says "finished" only beside results that are whole.
     replace_file(folder / JUNIT, junit(column.results))
-    record = {"schema": SCHEMA, **dataclasses.asdict(column.cell)}
+    record = {"schema": SCHEMA, **dataclasses.asdict(column.cell), "results": len(column.results)}
     replace_file(folder / RECORD, json.dumps(record, indent=1).encode() + b"\n")
 
 
@@ -116,7 +116,8 @@ def junit(results: Iterable[Result]) -> bytes:
 
 def _testcase(result: Result) -> str:
     file, _, name = result.test.partition("::")
-    names = f"classname={_quoted(file if name else '')} name={_quoted(name or file)}"
+    owner, name = (file, name) if file and name else ("", result.test)
+    names = f"classname={_quoted(owner)} name={_quoted(name)}"
     marks = _properties(
         result.outcome, result.launches, result.known, result.control, result.note, result.kernels, result.flaky
     )
