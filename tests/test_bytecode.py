@@ -71,6 +71,19 @@ def test_an_import_takes_what_a_helper_compiled(project, made):
     assert value_of(project.root / "package/__init__.py") == "from the helper"
 
 
+def test_nothing_is_compiled_twice(job, project, tmp_path, made):
+    (earlier,) = made
+    inode = earlier.stat().st_ino
+    project.write("pytest.py", "")  # by this name, already imported
+    project.write("last.py", "")
+    (tmp_path / f"{bytecode.LISTING}suite").write_text("package\npytest\nlast")
+    with bytecode.compiled_meanwhile(job):
+        wait_until(lambda: len(list(tmp_path.glob("bytecode/[!.]*"))) > 1, patience=30)
+    (new,) = set(tmp_path.glob("bytecode/[!.]*")) - {earlier}
+    assert marshal.loads(new.read_bytes()).co_filename == str(project.root / "last.py")
+    assert earlier.stat().st_ino == inode
+
+
 def test_an_edit_is_seen(project, made):
     project.write("package/__init__.py", "VALUE = 2")
     assert value_of(project.root / "package/__init__.py") == 2

@@ -70,11 +70,13 @@ def _start_helper(job: Job, listings: list[Path], share: slice) -> int:
         die_with_parent()
         os.nice(19)
         warnings.simplefilter("error")  # a module that warns is left to its cell, whose settings may make that an error
-        modules = list(dict.fromkeys(module for listing in listings for module in listing.read_text().split()))
+        listed = dict.fromkeys(module for listing in listings for module in listing.read_text().split())
+        modules = [module for module in listed if module not in sys.modules]
         for path in _without_bytecode(job, modules[share]):
             with suppress(Exception):
                 source = _LOADER.get_data(path)
-                replace_file(Path(_place(job, source, path)), dumps(_LOADER.source_to_code(source, path)))
+                if not (place := Path(_place(job, source, path))).exists():  # a run may start helpers many times
+                    replace_file(place, dumps(_LOADER.source_to_code(source, path)))
     finally:
         os._exit(0)
 
