@@ -4,9 +4,12 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from projects import NEWEST, OLDEST, assert_as_documented, expectations
 from triton_compat import layers
 from triton_compat.plan import Triton
+from triton_compat.worker.job import cores
 
 PYTHON = "{}.{}".format(*sys.version_info)
 CONSTANT_KERNEL = """
@@ -47,6 +50,15 @@ def test_only_memory_that_runs_out_alone_too_is_a_failure(project):
     project.configure("crowded", suites=suites).run("--jobs=2", "--no-confirm")
     for name in expectations("crowded"):
         assert_as_documented(project.results(), "crowded", name)
+
+
+@pytest.mark.parametrize(("releases", "autotune", "sharers"), [(1, "first", 1), (2, "first", 2), (1, "all", 2)])
+def test_only_processes_that_run_together_divide_the_cores(project, monkeypatch, releases, autotune, sharers):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    threads = max(1, cores() // sharers)
+    project.write("test_threads.py", f"import os\ndef test_it(): assert os.environ['OMP_NUM_THREADS'] == '{threads}'\n")
+    project.configure(triton=[OLDEST, NEWEST][:releases], autotune=autotune, suites={"threads": "test_threads.py"})
+    assert project.run("--jobs=2").code == 0
 
 
 def test_known_select_env_and_poison(project):

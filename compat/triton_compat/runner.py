@@ -129,6 +129,7 @@ class Runner:
             packages=str(shared.packages) if shared.packages else None,
             needs=shared.needs,
             purpose=self._purpose,
+            other_cells=len(plan.cells) - len(seats),
         )
         job_file = control / f"{seats[0].cell.id}.job"
         job.save(job_file)

@@ -69,6 +69,15 @@ class Job:
     """Requirements that the environment itself has to meet."""
     purpose: Purpose = "run"
     """`compile` only fills the compile caches."""
+    other_cells: int = 0
+    """How many more the run has, in other workers."""
+
+    @property
+    def threads(self) -> int:
+        """For each process's work on the CPU. One that runs alone gets every core, as under plain pytest."""
+        fans_out = self.autotune == "all" or self.purpose == "explain"
+        batches = (len(self.seats) + self.other_cells) * len(self.suites)
+        return max(1, cores() // (self.jobs if fans_out else min(self.jobs, batches)))
 
     def save(self, path: Path) -> None:
         path.write_bytes(pickle.dumps(self, protocol=4))

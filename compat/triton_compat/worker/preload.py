@@ -8,7 +8,7 @@ import sys
 from importlib import metadata
 from typing import Any
 
-from triton_compat.worker.job import Job, cores
+from triton_compat.worker.job import Job
 
 
 class _NeedsTriton(BaseException):
@@ -30,7 +30,7 @@ def add_packages(job: Job) -> None:
 
 
 def shared_modules(job: Job) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores() // job.jobs)))
+    os.environ.setdefault("OMP_NUM_THREADS", str(job.threads))
     add_packages(job)
     gc.disable()  # imports make no garbage, and looking for it takes a sixth of their time
     import torch.testing  # noqa: F401
