@@ -62,6 +62,14 @@ def test_names_what_its_host_lacks(project, torch_python):
     assert "lacks what the suites need: einops, six-ways>=1" in done.text
 
 
+def test_says_why_its_host_cannot_use_the_gpu(project, torch_python):
+    assert project.configure("simple", triton=OLDEST).command("bundle", "bundle", "--no-compile").code == 0
+    cache = project.root.parent / "cache"
+    done = execute(torch_python, "bundle", "--cache", cache, cwd=project.root, CUDA_VISIBLE_DEVICES="")
+    assert done.code == 3
+    assert "cannot use the GPU" in done.text
+
+
 def test_refuses_another_python(host, project):
     script = "import runpy, sys; sys.version_info = (3, 9); runpy.run_path('bundle', run_name='__main__')"
     done = execute(sys.executable, "-c", script, cwd=project.root)

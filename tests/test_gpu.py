@@ -1,13 +1,28 @@
 """What only a real GPU shows. They use the torch that is installed."""
 
 import shutil
+import sys
 
 import pytest
 
-from projects import assert_as_documented, expectations
+from projects import assert_as_documented, execute, expectations
 
 pytestmark = pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs a GPU")
 ON_THE_GPU = ("run", "--mode=gpu", "--engine=current")
+OPEN_A_CONTEXT = """
+import ctypes, pathlib
+from triton_compat.worker import cuda_context, locks
+
+with cuda_context.opened_meanwhile(pathlib.Path()):
+    pass
+flags, active = ctypes.c_uint(), ctypes.c_int()
+ctypes.CDLL("libcuda.so.1").cuDevicePrimaryCtxGetState(0, ctypes.byref(flags), ctypes.byref(active))
+print(active.value, locks.Slots(pathlib.Path(), cuda_context.AT_ONCE, "context").in_use())
+"""
+
+
+def test_a_context_opens_without_torch_and_gives_up_its_turn(tmp_path):
+    assert execute(sys.executable, "-c", OPEN_A_CONTEXT, cwd=tmp_path).out == "1 0\n"
 
 
 def test_a_fault_or_a_hang_costs_no_other_result(project):

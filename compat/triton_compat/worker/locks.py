@@ -47,10 +47,10 @@ class Lease(Lock):
 
 
 class Slots:
-    """Limits the pytest processes of all of a run's workers together."""
+    """Limits the pytest processes of all of a run's workers together, or those that do one thing at once."""
 
-    def __init__(self, control: Path, count: int) -> None:
-        self._all = [Lock(control / f"slot-{number}") for number in range(count)]
+    def __init__(self, control: Path, count: int, name: str = "slot") -> None:
+        self._all = [Lock(control / f"{name}-{number}") for number in range(count)]
         self._held: list[Lock] = []
 
     def take(self, everything: bool) -> list[Lock]:

@@ -5,13 +5,13 @@ import os
 import pickle
 import signal
 import sys
-from importlib import invalidate_caches
+from importlib import import_module, invalidate_caches
 from multiprocessing.connection import Connection
 from pathlib import Path
 
 import pytest
 
-from triton_compat.worker import bytecode, classify, preload, sanitizer
+from triton_compat.worker import bytecode, classify, cuda_context, preload, sanitizer
 from triton_compat.worker.device import Device
 from triton_compat.worker.events import CannotRun, Channel, Measured, Unusable
 from triton_compat.worker.job import Batch, Job
@@ -28,6 +28,10 @@ def run(job: Job, batch: Batch, connection: Connection) -> None:
         if batch.trial.memcheck and sanitizer.LOG_VARIABLE not in os.environ:
             sanitizer.restart_under_memcheck(job, batch, connection)
         _enter(job, batch)
+        # Under memcheck, opening a context is work for the CPU, which is better done side by side.
+        if batch.seat.cell.mode == "gpu" and not batch.trial.memcheck:
+            with cuda_context.opened_meanwhile(Path(job.control)):
+                import_module("triton")
         device = _set_up(job, batch, tracer)
     except Exception as error:
         reason = str(error) if isinstance(error, CannotRun) else f"The cell cannot start: {error!r}"
