@@ -62,6 +62,11 @@ def bundled(bundle: Path, work: Path, *options: str) -> Run:
     return Run(seconds, outcomes, sum(hits for hits, _ in caches), sum(misses for _, misses in caches))
 
 
+def drop_compile_caches(job: "Job") -> None:
+    for seat in job.seats:
+        shutil.rmtree(seat.compile_cache, ignore_errors=True)
+
+
 def show(name: str, seconds: float, remark: str = "") -> None:
     print(f"{name:52}{seconds:8.1f} s  {remark}", flush=True)
 
@@ -75,15 +80,17 @@ def measure(bundle: Path, work: Path, sample: int | None) -> None:
     began = time.monotonic()
     job = unpacked(manifest, bundle, work)
     show("Unpacking, once for each host", time.monotonic() - began)
-    seconds_of(sys.executable, "-c", "import pytest, torch; torch.zeros(1, device='cuda')")  # warms the disk's cache
+    # Whichever side ran first would pay for reading the packages from disk, so this run is compared with nothing.
+    show("A first run, which fills the disk's cache", bundled(bundle, work, "--no-confirm").seconds)
 
-    # First, so that it is the one to pay for whatever else is cold.
+    drop_compile_caches(job)
+    unpacked(manifest, bundle, work)
     ahead = bundled(bundle, work, "--no-confirm")
     show("triton-compat, compiled ahead", ahead.seconds, f"{ahead.hits} hits, {ahead.misses} misses")
     print(", ".join(f"{count} {outcome}" for outcome, count in Counter(ahead.outcomes.values()).most_common()))
+    drop_compile_caches(job)
     for seat in job.seats:
-        shutil.rmtree(seat.compile_cache, ignore_errors=True)
-        Path(seat.compile_cache).mkdir(parents=True)
+        Path(seat.compile_cache).mkdir(parents=True)  # or the bundle would unpack it again
     cold = bundled(bundle, work, "--no-confirm")
     show("triton-compat, cold", cold.seconds, f"{cold.hits} hits, {cold.misses} misses")
     if differing := sorted(ahead.outcomes.items() ^ cold.outcomes.items()):
