@@ -98,7 +98,8 @@ def measure(bundle: Path, work: Path, sample: int | None) -> None:
 
     seats = job.seats[-sample:] if sample else job.seats
     each = [plain_pytest(job, seat, work / seat.cell.id) for seat in seats]
-    show(f"Plain pytest, cold, {len(each)} releases", sum(each), f"{min(each):.1f} to {max(each):.1f} s each")
+    spread = f"{min(each):.1f} to {max(each):.1f} s each"
+    show(f"Plain pytest, cold, on {len(each)} of {len(job.seats)} releases", sum(each), spread)
     newest = seats[-1]
     alone = bundled(bundle, work, "--no-confirm", "--triton", newest.cell.triton)
     show(f"{newest.cell.triton} alone and warm: triton-compat", alone.seconds)
