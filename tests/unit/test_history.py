@@ -44,7 +44,7 @@ def warnings(answer):
     [
         (column("3.4.0", PLAIN), column("3.4.0", DEPRECATED), NEW_IN_THE_KERNEL),
         (column("3.4.0", PLAIN), column("3.5.0", PLAIN, deprecations=OF_THE_CELL), "New deprecation on 3.5.0: This"),
-        (column("3.4.0", DEPRECATED), column("3.4.0", PLAIN), "Gone deprecation on 3.4.0, in add"),
+        (column("3.4.0", DEPRECATED), column("3.4.0", PLAIN), "Cleared deprecation on 3.4.0, in add"),
         (column("3.4.0", DEPRECATED), column("3.4.0", PLAIN, tests=("a",)), "Unchecked deprecation on 3.4.0"),
         (column("3.4.0", DEPRECATED), column("3.4.0", DEPRECATED), None),
     ],
@@ -61,7 +61,7 @@ def test_history_tells_of_a_warning_when_it_comes_and_when_it_goes(record):
     assert warnings(answer) == [NEW_IN_THE_KERNEL, "New deprecation on 3.4.0: This option is deprecated."]
     assert "Since the last run: 2 new deprecations." in markdown.render(answer)
     assert not since_last_run.news(record(column("3.4.0", DEPRECATED, deprecations=OF_THE_CELL)))
-    assert warnings(record(column("3.4.0", DEPRECATED))) == ["Gone deprecation on 3.4.0: This option is deprecated."]
+    assert warnings(record(column("3.4.0", DEPRECATED))) == ["Cleared deprecation on 3.4.0: This option is deprecated."]
 
 
 def test_a_run_that_could_not_see_a_warning_neither_ends_nor_renews_it(record):
@@ -104,4 +104,4 @@ def test_a_stored_history_with_findings_opens_whole(record, tmp_path):
     shutil.copytree(FROZEN / "history-with-findings", tmp_path / "history")
     now = [result("miscompiled", hunted=Hunted(1, 0, 0)), result("racy"), result("old", launches=0)]
     news = since_last_run.news(record(column("3.4.0", *now)))
-    assert news.in_words() == "1 fell back, 1 fixed, 2 gone deprecations, 1 gone race"
+    assert news.in_words() == "1 fell back, 1 fixed, 2 cleared deprecations, 1 cleared race"

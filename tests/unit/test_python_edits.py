@@ -52,7 +52,7 @@ def test_an_edit(tmp_path, monkeypatch, name, added, generated, setup, builds):
             append(target / generated, "generated")
         record = "".join(f"{file.relative_to(target)},,\n" for file in target.glob("lib/*"))
         append(target / "lib-1.dist-info/RECORD", record)
-        append(target / "lib-1.dist-info/direct_url.json", json.dumps({"url": project.as_uri()}))
+        append(target / "lib-1.dist-info/direct_url.json", json.dumps({"url": project.as_uri(), "dir_info": {}}))
 
     def installed(state):
         def fill(target):

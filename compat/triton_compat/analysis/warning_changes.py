@@ -13,6 +13,7 @@ from triton_compat.runs import cell_warnings
 from triton_compat.runs.cell_warnings import Warned
 
 MOST_KERNELS = 3
+CLEARED = "cleared"
 UNCHECKED = "unchecked"
 """The change of a warning that the new side lacks, but might not have seen."""
 
@@ -58,6 +59,6 @@ def _of_one_column(earlier: set[Warned], column: Column) -> Iterator[tuple[str, 
     for warned in present - earlier:
         yield Change.NEW, warned
     if missing := earlier - present:
-        change = Change.GONE if cell_warnings.would_show_all(column) else UNCHECKED
+        change = CLEARED if cell_warnings.would_show_all(column) else UNCHECKED
         for warned in missing:
             yield change, warned

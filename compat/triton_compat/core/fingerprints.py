@@ -3,17 +3,16 @@
 # Tests may mock `pathlib` and `os` while fingerprints are taken, so this calls functions that were bound at import.
 # ruff: noqa: PTH116, PTH208
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from importlib import metadata
 from os import O_RDONLY, close, fsencode, listdir, read, stat
 from os import open as open_descriptor
 from pathlib import Path
 from stat import S_ISDIR, S_ISREG
-from urllib.parse import unquote, urlparse
+
+from triton_compat.core import direct_installs
 
 MISSING = "missing"
 TOO_MANY = ("*", "too many to list")
@@ -86,10 +85,10 @@ def outside_code(entries: Iterable[str], root: Path, own: Sequence[Path]) -> lis
 
 def editable_folders(import_path: list[str]) -> Iterator[str]:
     """Yields the folders that the editable installs on an import path lead to."""
-    for distribution in metadata.distributions(path=import_path):
-        origin = json.loads(distribution.read_text("direct_url.json") or "{}")
-        if origin.get("dir_info", {}).get("editable"):
-            yield unquote(urlparse(origin["url"]).path)
+    for entry in import_path:
+        for install in direct_installs.find(Path(entry)):
+            if install.is_editable:
+                yield str(install.source_folder)
 
 
 def _modification_times(top: Path) -> Iterator[tuple[str, int]]:

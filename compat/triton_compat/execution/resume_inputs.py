@@ -1,10 +1,6 @@
 """What `--resume` compares on the host, besides a cell's own options: the project, the environment and the GPU."""
 
-import json
-from pathlib import Path
-from urllib.parse import unquote, urlparse
-
-from triton_compat.core import atomic, fingerprints
+from triton_compat.core import atomic, direct_installs, fingerprints
 from triton_compat.core.cells import Cell
 from triton_compat.core.machine.gpus import find_gpu
 from triton_compat.core.resume import touched
@@ -44,18 +40,16 @@ def setting(cell: Cell, environment: Environment, project: Basis, sources: Sourc
     own_records: set[str] = set()
     own_files: set[str] = set()
     contents = []
-    for origin in sorted(environment.packages.glob("*.dist-info/direct_url.json")) if environment.packages else ():
-        rows = origin.with_name("RECORD").read_text().splitlines()
-        rows = sorted(row for row in rows if not row.startswith((origin.parent.name, "bin/")))
-        direct = json.loads(origin.read_bytes())
-        folder = Path(unquote(urlparse(direct["url"]).path))
-        if "dir_info" not in direct:  # A wheel or a commit may change while its version does not.
-            contents.append(atomic.digest(rows))
+    for install in direct_installs.find(environment.packages) if environment.packages else ():
+        files = {name: checksum for name, checksum in install.files().items() if not name.startswith("bin/")}
+        folder = install.source_folder
+        if folder is None:  # A wheel or a commit may change while its version does not.
+            contents.append(atomic.digest(sorted(files.items())))
         elif any(folder.is_relative_to(own) or folder.is_relative_to(own.resolve()) for own in sources.folders):
-            own_records.add(origin.parent.name)
-            own_files.update(row.partition(",")[0].partition("/")[0] for row in rows)
+            own_records.add(install.record.name)
+            own_files.update(name.partition("/")[0] for name in files)
         else:
-            contents.append(origin.parents[1].name)
+            contents.append(install.record.parent.name)
     installed = [name for name in environment.installed if name not in own_records]
     portable = [environment.python, environment.triton_key, installed, environment.needs, contents, _machinery(cell)]
     major, minor = map(int, environment.python.split(".")[:2])

@@ -1,17 +1,16 @@
 """Brings an earlier install up to date by copying edited Python files into it, where a build would do only that."""
 
 import ast
-import csv
 import hashlib
 import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from triton_compat.common import cache
-from triton_compat.core import atomic
+from triton_compat.core import atomic, direct_installs
 from triton_compat.core.fingerprints import is_code
 from triton_compat.project.sources import PYTHON_AND_SETTINGS, Sources
 
@@ -105,12 +104,10 @@ def _origins(project: Path, before: Hashes, earlier: Path) -> tuple[dict[str, st
     return installed_as, generated
 
 
-def _installed_files(project: Path, earlier: Path) -> Iterator[str]:
-    for origin in earlier.glob("*.dist-info/direct_url.json"):
-        if json.loads(origin.read_bytes())["url"].rstrip("/") == project.as_uri():
-            rows = csv.reader(origin.with_name("RECORD").read_text().splitlines())
-            yield from (name for name, *_ in rows if not name.startswith(f"{origin.parent.name}/"))
-            return
+def _installed_files(project: Path, earlier: Path) -> list[str]:
+    for install in direct_installs.find(earlier):
+        if install.source_folder == project:
+            return list(install.files())
     raise _InDoubt
 
 
