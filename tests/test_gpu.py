@@ -93,7 +93,21 @@ def test_the_hunt_finds_each_planted_fault_and_its_script_needs_no_planting_to_p
     done = project.configure("hunted").command(*ON_THE_GPU, "--hunt")
     assert done.code == 1, done.text
     assert set(project.outcomes().values()) == {"passed"}
-    findings = {finding["test"].partition("::")[2]: finding for finding in project.matrix()["findings"]}
+    miscompiles = [finding for finding in project.matrix()["findings"] if finding["kind"] == "miscompile"]
+    findings = {finding["test"].partition("::")[2]: finding for finding in miscompiles}
     assert set(findings) == {name for name, (_, words) in expectations("hunted").items() if words}
     for finding in findings.values():
         assert execute(sys.executable, project.root / "compat-report" / finding["script"]).out.endswith("right\n")
+
+
+def test_torchs_compiler_is_hunted_and_leaves_each_release_its_own_ptxas(project):
+    releases = ["3.4.0", "3.6.0"]
+    project.configure("inductor", "hunted", triton=releases, suites={"inductor": "inductor.py"})
+    done = project.command(*ON_THE_GPU, "--hunt")
+    for triton in releases:
+        assert set(project.outcomes(triton).values()) == {"passed"}, done.text
+        assert project.results(triton)["test_sound"]["hunted"]["launches"]
+    miscompiles = [finding for finding in project.matrix()["findings"] if finding["kind"] == "miscompile"]
+    assert {finding["test"] for finding in miscompiles} == {"inductor.py::test_planted"}
+    assert len({finding["cell"] for finding in miscompiles}) == len(releases)
+    assert all("There is no script" in finding["message"] for finding in miscompiles)

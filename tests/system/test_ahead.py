@@ -48,3 +48,40 @@ def test_a_sample_has_each_kernel_dtype_and_flag_and_says_what_it_is(project):
     project.write("kernels.py", (project.root / "kernels.py").read_text() + "UNUSED = 1\n")
     assert project.run("--sample", f"--triton={NEWEST}").code == 0
     assert bodies_run(project) == {"tuned": 2, "copy": 2, "local": 1}
+
+
+LEAVES = """
+import os
+
+def test_leaves(monkeypatch):
+    os.environ["TRITON_F32_DEFAULT"] = "ieee"
+    monkeypatch.setenv("UNDONE", "1")
+"""
+FINDS = """
+import os, torch, triton, triton.language as tl
+
+def test_finds():
+    @triton.jit
+    def local(target):  # Each release has to run this test itself.
+        tl.store(target, 1)
+
+    local[(1,)](torch.zeros(1, device="cuda"))
+    with open(os.environ["RUNS"], "a") as runs:
+        print(os.environ.get("TRITON_F32_DEFAULT"), os.environ.get("UNDONE"), sep="-", file=runs)
+"""
+
+
+def test_a_variable_that_a_dry_run_leaves_reaches_other_releases_and_later_shards(tmp_path):
+    suite = {"paths": "tests", "env": {"RUNS": str(tmp_path / "runs")}}
+    project = Project(tmp_path / "project").configure(triton=[OLDEST, NEWEST], suites={"all": suite})
+    project.write("tests/test_a.py", LEAVES)
+    project.write("tests/test_b.py", FINDS)
+    project.command("build", "--mode=cpu", "--torch=2.4.1")
+    assert bodies_run(project) == {"ieee-None": 2}
+
+    project.run("--torch=2.4.1", f"--triton={OLDEST}", "--shard=2/2")
+    assert bodies_run(project) == {"ieee-None": 1}
+    assert project.matrix()["cells"][0]["cache"] == [1, 0]
+
+    project.run("--torch=2.4.1", f"--triton={OLDEST}", "--test=test_finds")
+    assert bodies_run(project) == {"None-None": 1}

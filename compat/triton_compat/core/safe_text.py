@@ -2,6 +2,7 @@
 
 import re
 
+SECRET_WORDS = ("TOKEN", "SECRET", "PASSWORD", "CREDENTIAL", "KEY")
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s@]{1,2000}@")
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _RUNNER_COMMANDS = re.compile(r"^[^\S\n]*::|##\[", re.MULTILINE)
@@ -11,6 +12,11 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufff
 def redacted(text: str) -> str:
     """Hides the user name, password or token of each URL."""
     return _CREDENTIALS.sub("****@", text)
+
+
+def is_secret(variable: str) -> bool:
+    """A run's files may be published, so not even a hash of such a variable goes into them."""
+    return any(word in variable.upper() for word in SECRET_WORDS)
 
 
 def printable(text: str) -> str:

@@ -1,7 +1,7 @@
 """The pytest plugin with which the releases share one dry run of each test.
 
-The first to reach a test runs it, and writes down its calls of kernels. The others only repeat those calls. Where that
-does not work, a release runs the test itself.
+The first to reach a test runs it, and writes down its calls of kernels and the settings that it leaves. The others only
+repeat those. Where that does not work, a release runs the test itself.
 """
 
 import os
@@ -11,19 +11,21 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest import mock
 
 import pytest
 
 from triton_compat.core import atomic
+from triton_compat.core.formats import left_settings
 from triton_compat.core.jobs import Job
 from triton_compat.core.locks import Lock
+from triton_compat.core.resume.inputs import Settings
 from triton_compat.worker.launches.pipeline import Observer
 from triton_compat.worker.launches.values import Call
 from triton_compat.worker.protocol.batches import Batch
 from triton_compat.worker.protocol.events import Channel
-from triton_compat.worker.tensors import modes
+from triton_compat.worker.tensors import modes, settings
 from triton_compat.worker.triton.caching import stock_compiler
 from triton_compat.worker.triton.contents import portable_calls
 
@@ -36,22 +38,41 @@ WrittenCall = tuple[bytes, tuple[tuple[str, str], ...]]
 """A call, with the compiler's variables as the test had set them."""
 
 
+class DryRun(NamedTuple):
+    calls: list[WrittenCall]
+    left: Settings
+
+
 class SharedDryRuns(Observer):
     def __init__(self, job: Job, batch: Batch, ids: Mapping[pytest.Item, str], channel: Channel) -> None:
         cell = batch.seat.cell
         self._folder = Path(job.run.control, "calls", atomic.digest([batch.suite.name, cell.arch, cell.env]))
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._ids, self._channel = ids, channel
+        self._batch, self._ids, self._channel = batch, ids, channel
         self._calls: dict[WrittenCall, None] | None = None
         """The running test's calls, in order. It is None unless all so far could be written down."""
         self._is_inside_a_written_call = False
+        self._calls_to_share: list[WrittenCall] | None = None
+        self._repeated: DryRun | None = None
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, Any]:
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         """Only the test's body is replaced. Its marks may still skip it, and its fixtures still prepare for it."""
-        file = self._folder / atomic.digest(self._ids[item])
-        with mock.patch.object(item, "runtest", partial(self._repeat_or_run, file, item.runtest)):
-            return (yield)
+        test, before = self._ids[item], settings.current()
+        file = self._folder / atomic.digest(test)
+        self._calls_to_share = self._repeated = None
+        # The lock is held to the very end, because a teardown may still undo a setting.
+        with closing(Lock(file.with_suffix(".lock"))) as lock:
+            with mock.patch.object(item, "runtest", partial(self._repeat_or_run, file, lock, item.runtest)):
+                handled = yield
+            if self._repeated:
+                settings.restore(self._repeated.left)
+            left = _left_since(before)
+            if self._calls_to_share is not None:
+                atomic.replace_file(file, pickle.dumps(DryRun(self._calls_to_share, left)))
+        if left:
+            left_settings.add(self._batch.seat, self._batch.suite.name, test, left)
+        return handled
 
     @contextmanager
     def around_request(self, call: Call) -> Iterator[None]:
@@ -75,15 +96,17 @@ class SharedDryRuns(Observer):
                 self._calls = None
             yield
 
-    def _repeat_or_run(self, file: Path, run_test: Callable[[], None]) -> None:
+    def _repeat_or_run(self, file: Path, lock: Lock, run_test: Callable[[], None]) -> None:
         tried = file.with_suffix(".tried")
-        with closing(Lock(file.with_suffix(".lock"))) as lock:
-            self._wait_for(lock)
-            if tried.exists():  # If the first left no calls, the others need not take turns at failing.
-                lock.release()
-            tried.touch()
-            if not (file.exists() and _could_repeat(pickle.loads(file.read_bytes()))):
-                self._run_and_write(file, run_test)
+        self._wait_for(lock)
+        if tried.exists():  # If the first left no calls, the others need not take turns at failing.
+            lock.release()
+        tried.touch()
+        shared = pickle.loads(file.read_bytes()) if file.exists() else None
+        if shared and _could_repeat(shared.calls):
+            self._repeated = shared
+        else:
+            self._run_and_note(run_test)
 
     def _wait_for(self, lock: Lock) -> None:
         deadline = time.monotonic() + LONGEST_WAIT
@@ -91,15 +114,20 @@ class SharedDryRuns(Observer):
             while not lock.take() and time.monotonic() < deadline:
                 time.sleep(SECONDS_BETWEEN_LOOKS)
 
-    def _run_and_write(self, file: Path, run_test: Callable[[], None]) -> None:
+    def _run_and_note(self, run_test: Callable[[], None]) -> None:
         """A test that raises leaves no calls, since another release may get further."""
         self._calls = {}
         try:
             run_test()
             if self._calls is not None:
-                atomic.replace_file(file, pickle.dumps(list(self._calls)))
+                self._calls_to_share = list(self._calls)
         finally:
             self._calls = None
+
+
+def _left_since(before: dict[str, str]) -> Settings:
+    changes = settings.changes(before, settings.current())
+    return tuple(change for change in changes.items() if settings.can_be_restored(*change))
 
 
 def _could_repeat(calls: list[WrittenCall]) -> bool:

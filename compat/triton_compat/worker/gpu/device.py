@@ -7,6 +7,7 @@ import torch
 
 from triton_compat.core.cells import Measurement
 from triton_compat.core.results import Outcome
+from triton_compat.worker.gpu import inductor
 from triton_compat.worker.launches.values import Launch
 from triton_compat.worker.protocol.events import CannotRun
 from triton_compat.worker.triton import identity, releases
@@ -27,6 +28,7 @@ class Gpu:
                 f"It needs a driver for CUDA {torch.version.cuda}; see `nvidia-smi`, or choose another --torch."
             ) from error
         identity.require_cuda_driver()
+        inductor.keep_the_cells_ptxas()
         major, minor = torch.cuda.get_device_capability()
         capability = 10 * major + minor
         return Measurement(

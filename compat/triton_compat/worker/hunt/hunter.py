@@ -125,16 +125,19 @@ class Hunter(Observer):
             return
         finding = Finding(MISCOMPILE, build.kernel, write_up.message(build, specimen, miscompile))
         print(f"The hunt suspects this: {finding.message}")
-        if call and self._trial.suspects:
-            folder = (
-                run_folder.cell_folder(self._out, self._cell) / run_folder.FINDINGS / atomic.digest(finding.message)
-            )
-            try:
-                write_up.save_script(call, miscompile, folder)
-                finding = replace(finding, script=str((folder / SCRIPT).relative_to(self._out)))
-            except Unwritable as reason:
-                finding = replace(finding, message=f"{finding.message}\nThere is no script, since {reason}.")
+        if self._trial.suspects:
+            finding = self._with_script(finding, miscompile, call)
         self._progress = replace(self._progress, findings=(*self._progress.findings, finding))
+
+    def _with_script(self, finding: Finding, miscompile: Miscompile, call: Call | None) -> Finding:
+        folder = run_folder.cell_folder(self._out, self._cell) / run_folder.FINDINGS / atomic.digest(finding.message)
+        try:
+            if call is None:
+                raise Unwritable("its binary was launched directly, as torch.compile does")
+            write_up.save_script(call, miscompile, folder)
+        except Unwritable as reason:
+            return replace(finding, message=f"{finding.message}\nThere is no script, since {reason}.")
+        return replace(finding, script=str((folder / SCRIPT).relative_to(self._out)))
 
     def _report(self, hunted: Hunted) -> None:
         self._progress = replace(self._progress, hunted=hunted)

@@ -54,4 +54,4 @@ class Batch:
     round: int = 1
     """After an edit, a suite's tests may run in several rounds."""
     left_behind: Mapping[str, Settings] = field(default_factory=dict)
-    """For each kept test that changes settings for those after it, what the process is to set in its place."""
+    """For each test that changes settings for those after it, what a process that passes over it is to set."""

@@ -135,11 +135,16 @@ class _Supervisor:
         if batch.trial.memcheck or batch.trial.timing:
             timeout *= SLOWDOWN_ALLOWANCE
         ledger = self._open_ledgers[batch.seat.cell.id]
-        is_among_the_others = replace(batch.trial, configuration=0) == self._first_trial(batch) or batch.trial.in_order
         reuse = ledger.reuse[batch.suite.name]
-        batch = replace(batch, round=reuse.round, left_behind=reuse.left_behind() if is_among_the_others else {})
+        left_behind = reuse.left_behind() if self._is_among_the_others(batch) else {}
+        batch = replace(batch, round=reuse.round, left_behind=left_behind)
         process = Process(partial(run_batch, self._job, batch), timeout)
         self._active[Attempt(batch, ledger, process)] = slots
+
+    def _is_among_the_others(self, batch: Batch) -> bool:
+        """Whether its tests are to find the settings that earlier tests leave. A repeat of a failure starts clean."""
+        trial = batch.trial
+        return trial.in_order or trial.hunt or replace(trial, configuration=0) == self._first_trial(batch)
 
     def _first_trial(self, batch: Batch) -> Trial:
         return self._kind.first_trial(self._job.workload, batch.seat.cell)

@@ -14,6 +14,7 @@ from triton_compat.core.machine.gpus import CARDS, Card
 from triton_compat.worker.ahead.shared_dry_runs import SharedDryRuns
 from triton_compat.worker.ahead.surveyor import Surveyor
 from triton_compat.worker.cpu.stages import Executables
+from triton_compat.worker.gpu import inductor
 from triton_compat.worker.gpu.blame import Blame
 from triton_compat.worker.gpu.device import Gpu
 from triton_compat.worker.gpu.timing import Timer
@@ -50,6 +51,8 @@ def set_up(job: Job, batch: Batch, channel: Channel) -> Instruments:
     coverage, warned = CoverageObserver(job, sightings.note), Deprecations(sightings.note)
     pipeline = Pipeline(device, [coverage, *observing_plugins, warned, tracer, *_further_observers(batch, referee)])
 
+    if "hunt" in batch.seat.cell.checks:
+        inductor.launch_through_triton()
     if batch.trial.hunt:
         pipeline.add(Hunter(job, batch, pipeline, executables, channel))
 

@@ -9,10 +9,9 @@ from typing import Any
 from triton_compat.core import fingerprints
 from triton_compat.core.cells import Measurement
 from triton_compat.core.jobs import Job
+from triton_compat.core.safe_text import is_secret
 from triton_compat.worker.protocol.events import Event, Measured
 
-# A run's files may be published, so not even a hash of a secret goes into them.
-SECRET_WORDS = ("TOKEN", "SECRET", "PASSWORD", "CREDENTIAL", "KEY")
 _ON_THE_WAY = ("os", "collections.abc", "_collections_abc")
 
 
@@ -39,10 +38,6 @@ def watch(job: Job, inherited: Mapping[str, str], send: Callable[[Event], None],
         return stock_read(environment, name)
 
     environment_class.__getitem__ = read
-
-
-def is_secret(name: str) -> bool:
-    return any(word in name.upper() for word in SECRET_WORDS)
 
 
 def _asking_file(frame: FrameType) -> str | None:

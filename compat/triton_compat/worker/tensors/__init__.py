@@ -1,1 +1,1 @@
-"""What we do to torch's tensors on every device."""
+"""What we do to torch and its tensors on every device."""

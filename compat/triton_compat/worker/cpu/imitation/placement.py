@@ -12,8 +12,8 @@ import torch
 import torch.utils._device
 from torch.overrides import TorchFunctionMode
 
-from triton_compat.worker.cpu.imitation import device_mistakes, late_patches
-from triton_compat.worker.tensors import modes
+from triton_compat.worker.cpu.imitation import device_mistakes
+from triton_compat.worker.tensors import late_patches, modes
 from triton_compat.worker.tensors.storage import (
     is_pinned,
     mark_host_if_new,

@@ -12,8 +12,8 @@ from typing import Any
 
 import torch
 
-from triton_compat.worker.cpu.imitation import late_patches
 from triton_compat.worker.cpu.limits import Limits
+from triton_compat.worker.tensors import late_patches
 
 REASON = "It depends on what torch's compiler does, and torch.compile runs eagerly here."
 STOCK_BACKENDS = (None, "inductor", "eager", "aot_eager", "aot_eager_decomp_partition", "cudagraphs")

@@ -14,6 +14,7 @@ from typing import Any
 from triton_compat.core import fingerprints
 from triton_compat.core.cells import Measurement
 from triton_compat.core.resume.inputs import CONTENT, SOUGHT, VARIABLE, Fact
+from triton_compat.core.safe_text import is_secret
 from triton_compat.worker.launches.pipeline import Observer
 from triton_compat.worker.launches.values import Call, Launch
 from triton_compat.worker.session.tracing.calls import Calls
@@ -21,7 +22,6 @@ from triton_compat.worker.session.tracing.objects import Objects
 from triton_compat.worker.session.tracing.places import Places
 from triton_compat.worker.session.tracing.reach import functions_behind
 from triton_compat.worker.session.tracing.scopes import Scope, Scopes
-from triton_compat.worker.session.variables_read import is_secret
 from triton_compat.worker.triton.contents import kernel_code
 
 MADE_FILES = "<files>"

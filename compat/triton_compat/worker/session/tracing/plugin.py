@@ -15,11 +15,12 @@ from triton_compat.core.resume.inputs import ANYTHING, CONTENT, SOUGHT, Change, 
 from triton_compat.core.resume.shares import Lines
 from triton_compat.worker.protocol.batches import Batch
 from triton_compat.worker.protocol.events import Channel, Imported, Ran, Trace, Traced
-from triton_compat.worker.session.tracing import caches, calls, reach, settings
+from triton_compat.worker.session.tracing import caches, calls, reach
 from triton_compat.worker.session.tracing.objects import Objects, can_change
 from triton_compat.worker.session.tracing.outside import MADE_FILES, Outside
 from triton_compat.worker.session.tracing.places import Places
 from triton_compat.worker.session.tracing.scopes import Scope, Scopes
+from triton_compat.worker.tensors import settings
 
 MOST_WATCHED_VALUES = 8
 """This many of each cache's values are watched, in case a test changes one in place."""
@@ -148,8 +149,7 @@ class TracingPlugin:
                 self._modules_searched = len(sys.modules)
                 self._decorators.find(value for _, value in self._objects.variables())
             before, self._settings = self._settings, settings.current()
-        for name in {name for name, _ in before.items() ^ self._settings.items()}:
-            value = self._settings.get(name)
+        for name, value in settings.changes(before, self._settings).items():
             if settings.can_be_restored(name, value) and not by_fixture:
                 self._left_settings[name] = value
             else:

@@ -8,7 +8,7 @@ from typing import Any
 import torch
 
 from triton_compat.core.resume.inputs import Settings
-from triton_compat.worker.session.variables_read import is_secret
+from triton_compat.core.safe_text import is_secret
 
 # A run's files may be published and may come from anywhere, so they hold no value that could be a path or a secret.
 _PLAIN = re.compile(r"[\w+-]{0,16}")
@@ -56,6 +56,10 @@ def current() -> dict[str, str]:
         except (AttributeError, RuntimeError, OSError):  # This torch lacks it, or a test has set it in another way.
             values[name] = "(unknown)"
     return values
+
+
+def changes(before: dict[str, str], now: dict[str, str]) -> dict[str, str | None]:
+    return {name: now.get(name) for name, _ in sorted(before.items() ^ now.items())}
 
 
 def can_be_restored(name: str, value: str | None) -> bool:
