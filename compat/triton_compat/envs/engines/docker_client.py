@@ -145,21 +145,22 @@ class Docker:
         writable: Collection[Path] = (),
         hardware: Hardware = NO_HARDWARE,
         network: bool = False,
+        variables: Mapping[str, str] | None = None,
     ) -> Iterator[RunningContainer]:
         """Runs a command in a new container. Each folder is mounted at the path that it has on the host."""
         folders = dict.fromkeys([*read_only, *writable])
         mounts = [Mount(str(folder), str(folder), "bind", read_only=folder not in writable) for folder in folders]
         mounts += [Mount(target, str(file), "bind", read_only=True) for target, file in hardware.files.items()]
-        variables = {"HOME": HOME, "TMPDIR": HOME, "USER": "cell", **hardware.variables}
+        environment = {"HOME": HOME, "TMPDIR": HOME, "USER": "cell", **(variables or {}), **hardware.variables}
         with _failing_as("create a container"):
             if hardware.library_folder:
-                variables["LD_LIBRARY_PATH"] = ":".join([hardware.library_folder, *self._library_path(image)])
+                environment["LD_LIBRARY_PATH"] = ":".join([hardware.library_folder, *self._library_path(image)])
             container = self._client.containers.create(
                 image,
                 entrypoint=command,
                 labels={LABEL: "worker"},
                 user=self._own_user(),
-                environment=variables,
+                environment=environment,
                 mounts=mounts,
                 tmpfs={HOME: "exec,mode=1777"},
                 network_mode="host" if network else "none",

@@ -19,7 +19,7 @@ from triton_compat.core.machine.gpus import has_gpu
 from triton_compat.envs import installs
 from triton_compat.envs.engines import docker_gpu
 from triton_compat.envs.engines.docker_client import LABEL, NO_HARDWARE, Docker, Hardware
-from triton_compat.envs.engines.interface import Environment, Worker, distributions
+from triton_compat.envs.engines.interface import Environment, Worker, distributions, starting_variables
 from triton_compat.envs.packages import project_packages
 from triton_compat.planning.plan import Plan, PlannedCell
 from triton_compat.project.sources import Sources
@@ -94,6 +94,7 @@ class DockerImages:
             writable=writable,
             hardware=self._gpu() if any(seat.cell.mode == "gpu" for seat in job.seats) else NO_HARDWARE,
             network=self._network,
+            variables=starting_variables(job),
         )
 
     @cached_property

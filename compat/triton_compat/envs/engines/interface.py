@@ -53,6 +53,14 @@ class Engine(Protocol):
         """Starts a worker on a job that is saved in `job_file`. Nothing of the worker is left when the context ends."""
 
 
+def starting_variables(job: Job) -> dict[str, str]:
+    """Returns the variables that only take effect if a worker has them from its start."""
+    if any(seat.cell.mode == "gpu" for seat in job.seats):
+        return {}
+    # With huge pages, the tensors of the stand-in GPU cost far fewer page faults.
+    return {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
+
 def distributions(*folders: Path | None) -> tuple[str, ...]:
     """Names the packages that are installed in these folders, with their versions."""
     names = []

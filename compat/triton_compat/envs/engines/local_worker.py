@@ -9,7 +9,7 @@ from pathlib import Path
 
 from triton_compat.core.jobs import Job, Task
 from triton_compat.envs import installs
-from triton_compat.envs.engines.interface import Environment, Worker
+from triton_compat.envs.engines.interface import Environment, Worker, starting_variables
 
 
 class LocalWorker:
@@ -34,7 +34,7 @@ class LocalEngine:
         search_path = f"{python.parent}{os.pathsep}{os.environ.get('PATH', '')}"
         with subprocess.Popen(
             [python, installs.worker(), task, job_file],
-            env=os.environ | {"PATH": search_path},
+            env=starting_variables(job) | os.environ | {"PATH": search_path},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -36,7 +36,7 @@ NOT_REACHED = "The run ended before it reached this test."
 OTHER_STATE = "Out of date: the tests before it now leave other state behind."
 LOG_LIMIT = 20_000_000
 SECONDS_BETWEEN_SAVES = 1.0
-LARGEST_SHARE_FOR_SAVING = 1 / 20
+LARGEST_SHARE_FOR_SAVING = 1 / 100
 
 
 @dataclass
