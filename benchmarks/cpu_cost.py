@@ -20,7 +20,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-BORROWED = ("torch", "triton", "packages", "index")
+BORROWED = ("torch", "triton", "packages", "index", "slim", "archives")
 LOG = "COMPILE_TIME_LOG"
 
 
@@ -77,18 +77,23 @@ def describe(matrix: dict[str, Any]) -> None:
         print(f"  {cell['id']}: {dict(outcomes)}, {hits} hits and {misses} misses")
 
 
-def main() -> None:
+def make_cache(folder: Path) -> None:
+    """Makes a cache that has only what is installed or packed in the usual one."""
     from triton_compat.common import cache  # The plugin may be loaded by a worker that lacks this.
 
+    folder.mkdir()
+    for kind in BORROWED:
+        if (cache.root() / kind).exists():
+            (folder / kind).symlink_to(cache.root() / kind)
+
+
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("commands", nargs="+", metavar="COMMAND", help="Arguments of triton-compat, as one word.")
     parser.add_argument("--program", default=f"{sys.executable} -m triton_compat", help="Another triton-compat.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as work:
-        Path(work, "cache").mkdir()
-        for kind in BORROWED:
-            if (cache.root() / kind).exists():
-                Path(work, "cache", kind).symlink_to(cache.root() / kind)
+        make_cache(Path(work, "cache"))
         for command in options.commands:
             measure(shlex.split(options.program), shlex.split(command), Path(work))
 

@@ -7,7 +7,7 @@ import xml.etree.ElementTree as ET
 import jsonschema
 import pytest
 
-from made_up import column, result, run
+from made_up import column, placeholder, result, run
 from projects import REPOSITORY
 from triton_compat.core.cells import Known
 from triton_compat.core.formats import junit_xml
@@ -171,3 +171,8 @@ def test_github_gets_text_within_its_limits(cli, tmp_path, monkeypatch):
     summary = (tmp_path / "summary").read_text()
     assert len(summary) < github.SUMMARY_LIMIT
     assert "` ::stop-commands::x ##[group] \\| <img>" in summary
+
+
+def test_a_suite_that_never_started_is_not_counted_as_a_test(cli, tmp_path):
+    done = cli("report", run(tmp_path / "run", placeholder("3.4.0")))
+    assert "0 tests on 1 Triton release" in done.text

@@ -15,7 +15,7 @@ from triton_compat.core import owed, verdicts
 from triton_compat.core.cells import Column
 from triton_compat.core.coverage import JitFunction
 from triton_compat.core.owed import Gap
-from triton_compat.core.results import Outcome, Result
+from triton_compat.core.results import WHOLE_SUITE, Outcome, Result
 from triton_compat.core.resume import reviewing
 from triton_compat.core.safe_text import counted
 from triton_compat.runs.history import History
@@ -124,7 +124,8 @@ class Answer:
             places.append(f"checked on a CPU for {architectures}")
         if "imported" in self.modes:
             places.append("imported from JUnit files")
-        tests = {(result.suite, result.test) for column in self.columns for result in column.results}
+        results = (result for column in self.columns for result in column.results)
+        tests = {(result.suite, result.test) for result in results if result.test != WHOLE_SUITE}
         releases = {(column.cell.triton, column.cell.origin) for column in self.columns}
         return f"{counted(len(tests), 'test')} on {counted(len(releases), 'Triton release')}, {'; '.join(places)}"
 
