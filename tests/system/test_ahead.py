@@ -56,6 +56,10 @@ import os
 def test_leaves(monkeypatch):
     os.environ["TRITON_F32_DEFAULT"] = "ieee"
     monkeypatch.setenv("UNDONE", "1")
+
+def test_is_cut_short():
+    os.environ["CUT_SHORT"] = "1"
+    raise RuntimeError
 """
 FINDS = """
 import os, torch, triton, triton.language as tl
@@ -67,7 +71,7 @@ def test_finds():
 
     local[(1,)](torch.zeros(1, device="cuda"))
     with open(os.environ["RUNS"], "a") as runs:
-        print(os.environ.get("TRITON_F32_DEFAULT"), os.environ.get("UNDONE"), sep="-", file=runs)
+        print("+".join(sorted({"TRITON_F32_DEFAULT", "UNDONE", "CUT_SHORT"} & set(os.environ))) or "none", file=runs)
 """
 
 
@@ -77,11 +81,11 @@ def test_a_variable_that_a_dry_run_leaves_reaches_other_releases_and_later_shard
     project.write("tests/test_a.py", LEAVES)
     project.write("tests/test_b.py", FINDS)
     project.command("build", "--mode=cpu", "--torch=2.4.1")
-    assert bodies_run(project) == {"ieee-None": 2}
+    assert bodies_run(project) == {"CUT_SHORT+TRITON_F32_DEFAULT": 2}
 
     project.run("--torch=2.4.1", f"--triton={OLDEST}", "--shard=2/2")
-    assert bodies_run(project) == {"ieee-None": 1}
+    assert bodies_run(project) == {"TRITON_F32_DEFAULT": 1}
     assert project.matrix()["cells"][0]["cache"] == [1, 0]
 
     project.run("--torch=2.4.1", f"--triton={OLDEST}", "--test=test_finds")
-    assert bodies_run(project) == {"None-None": 1}
+    assert bodies_run(project) == {"none": 1}

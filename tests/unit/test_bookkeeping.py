@@ -142,3 +142,9 @@ def test_a_failure_that_passes_alone_is_tried_after_the_tests_before_it(tmp_path
     assert (batch.tests, batch.sequence) == (("b",), ("a", "b"))
     assert books.play(*ran("a", "passed"), *ran("b", "error"), batch=batch) == []
     assert (books.results()["b"].flaky, books.outcomes()) == (None, {"a": "passed", "b": "error", "c": "passed"})
+
+
+def test_further_trials_keep_pytests_order_however_the_tests_ended(tmp_path):
+    books = Books(tmp_path, checks=("confirm",))
+    (repeat,) = books.play(ABC, *ran("c", "error"), *ran("b", "passed"), *ran("a", "error"))
+    assert repeat.tests == ("a", "c")

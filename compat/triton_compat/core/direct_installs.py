@@ -24,6 +24,9 @@ class DirectInstall:
 
 def find(site_packages: Path) -> Iterator[DirectInstall]:
     for file in sorted(site_packages.glob("*.dist-info/direct_url.json")):
-        origin = json.loads(file.read_bytes())
+        try:
+            origin = json.loads(file.read_bytes())
+        except (OSError, ValueError):  # A host's own environment may hold anything.
+            continue
         folder = Path(unquote(urlparse(origin["url"]).path)) if "dir_info" in origin else None
         yield DirectInstall(file.parent, folder, origin.get("dir_info", {}).get("editable", False))

@@ -17,10 +17,10 @@ from unittest import mock
 import pytest
 
 from triton_compat.core import atomic
-from triton_compat.core.formats import left_settings
 from triton_compat.core.jobs import Job
 from triton_compat.core.locks import Lock
 from triton_compat.core.resume.inputs import Settings
+from triton_compat.worker.ahead.left_settings import LeftSettings
 from triton_compat.worker.launches.pipeline import Observer
 from triton_compat.worker.launches.values import Call
 from triton_compat.worker.protocol.batches import Batch
@@ -39,7 +39,8 @@ WrittenCall = tuple[bytes, tuple[tuple[str, str], ...]]
 
 
 class DryRun(NamedTuple):
-    calls: list[WrittenCall]
+    calls: list[WrittenCall] | None
+    """It is None if some of them cannot travel."""
     left: Settings
 
 
@@ -48,31 +49,38 @@ class SharedDryRuns(Observer):
         cell = batch.seat.cell
         self._folder = Path(job.run.control, "calls", atomic.digest([batch.suite.name, cell.arch, cell.env]))
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._batch, self._ids, self._channel = batch, ids, channel
+        self._ids, self._channel, self._left_settings = ids, channel, LeftSettings(batch)
         self._calls: dict[WrittenCall, None] | None = None
         """The running test's calls, in order. It is None unless all so far could be written down."""
         self._is_inside_a_written_call = False
-        self._calls_to_share: list[WrittenCall] | None = None
+        self._ran: DryRun | None = None
+        """It is set if the running test's body has run here to its end."""
         self._repeated: DryRun | None = None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         """Only the test's body is replaced. Its marks may still skip it, and its fixtures still prepare for it."""
-        test, before = self._ids[item], settings.current()
+        test = self._ids[item]
         file = self._folder / atomic.digest(test)
-        self._calls_to_share = self._repeated = None
+        self._ran = self._repeated = None
         # The lock is held to the very end, because a teardown may still undo a setting.
         with closing(Lock(file.with_suffix(".lock"))) as lock:
             with mock.patch.object(item, "runtest", partial(self._repeat_or_run, file, lock, item.runtest)):
                 handled = yield
-            if self._repeated:
-                settings.restore(self._repeated.left)
-            left = _left_since(before)
-            if self._calls_to_share is not None:
-                atomic.replace_file(file, pickle.dumps(DryRun(self._calls_to_share, left)))
-        if left:
-            left_settings.add(self._batch.seat, self._batch.suite.name, test, left)
+            self._left_settings.note(test, self._conclude(file))
         return handled
+
+    def _conclude(self, file: Path) -> Settings:
+        """Returns what the test's body leaves. One that was cut short may not have got to its own clearing up."""
+        if self._repeated:
+            settings.restore(self._repeated.left)
+            return self._repeated.left
+        if self._ran is None:
+            return ()
+        now = settings.current()
+        lasting = tuple((name, value) for name, value in self._ran.left if now.get(name) == value)
+        atomic.replace_file(file, pickle.dumps(DryRun(self._ran.calls, lasting)))
+        return lasting
 
     @contextmanager
     def around_request(self, call: Call) -> Iterator[None]:
@@ -103,7 +111,7 @@ class SharedDryRuns(Observer):
             lock.release()
         tried.touch()
         shared = pickle.loads(file.read_bytes()) if file.exists() else None
-        if shared and _could_repeat(shared.calls):
+        if shared and shared.calls is not None and _could_repeat(shared.calls):
             self._repeated = shared
         else:
             self._run_and_note(run_test)
@@ -116,11 +124,10 @@ class SharedDryRuns(Observer):
 
     def _run_and_note(self, run_test: Callable[[], None]) -> None:
         """A test that raises leaves no calls, since another release may get further."""
-        self._calls = {}
+        self._calls, before = {}, settings.current()
         try:
             run_test()
-            if self._calls is not None:
-                self._calls_to_share = list(self._calls)
+            self._ran = DryRun(None if self._calls is None else list(self._calls), _left_since(before))
         finally:
             self._calls = None
 

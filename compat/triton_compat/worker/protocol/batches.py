@@ -1,7 +1,7 @@
 """The work that a supervisor gives to one pytest process."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from triton_compat.core.jobs import Seat, Suite
 from triton_compat.core.resume.inputs import Settings
@@ -53,5 +53,5 @@ class Batch:
     """It has no tests of its own. It collects all, and then takes over some from another process."""
     round: int = 1
     """After an edit, a suite's tests may run in several rounds."""
-    left_behind: Mapping[str, Settings] = field(default_factory=dict)
-    """For each test that changes settings for those after it, what a process that passes over it is to set."""
+    left_behind: Mapping[str, Settings] | None = None
+    """The settings that tests are known to leave. The process makes those of tests that it passes over, if any."""

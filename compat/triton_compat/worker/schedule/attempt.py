@@ -244,7 +244,8 @@ class Attempt:
         if ending.result.outcome is Outcome.COMPILE_ERROR or ending.died_compiling:
             ending = replace(ending, result=_with_diagnostics(ending.result, self.process.take_diagnostics()))
         if ending.result.outcome in FAILURES:
-            ending = replace(ending, after=(*self.batch.left_behind, *self._earlier_tests), apart=self.batch.helps)
+            left_settings = [earlier for earlier, settings in (self.batch.left_behind or {}).items() if settings]
+            ending = replace(ending, after=(*left_settings, *self._earlier_tests), apart=self.batch.helps)
         self._earlier_tests.append(test)
         self._log(ending.result)
         if self._pending is None or test not in self._pending:  # It only led up to the tests of this batch.

@@ -199,7 +199,9 @@ class Ledger:
     def further_batches(self, after: Batch) -> list[Batch]:
         """Returns batches for the trials that a suite's tests have asked for since the last call."""
         suite, batches = after.suite.name, []
-        for trial, tests in self._wanted.pop(suite, {}).items():
+        for trial, as_they_ended in self._wanted.pop(suite, {}).items():
+            wanted = set(as_they_ended)
+            tests = [test for test in self._results[suite] if test in wanted]
             sequence = self._with_earlier_tests(suite, tests) if trial.in_order else ()
             batches.append(replace(after, trial=trial, tests=tuple(tests), sequence=sequence))
         return batches

@@ -5,13 +5,11 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from triton_compat.core.formats import left_settings
 from triton_compat.core.jobs import Seat
 from triton_compat.core.resume import left_state
 from triton_compat.core.resume.inputs import ANYTHING, EFFECTS, SOUGHT, Facts, Inputs, Settings
 from triton_compat.core.resume.outlines import NO_EFFECTS
 from triton_compat.core.resume.touched import Code, Touched
-from triton_compat.core.verdicts import asked_for
 from triton_compat.worker.protocol.events import Trace
 from triton_compat.worker.schedule.dependencies import Dependencies, EditedMeanwhile, Modules
 
@@ -25,8 +23,6 @@ class Reuse:
     def __init__(self, seat: Seat, suite: str, code: Code) -> None:
         self._setting, self._suite, self._modules = seat.setting, suite, Modules(code)
         self._touched = Touched(code, seat.setting, ())
-        left_ahead = left_settings.read(seat, suite)
-        self._foreseen = {test: left_ahead[test] for test in asked_for(list(left_ahead), seat.cell.tests)}
         kept = [result for result in seat.kept if result.suite == suite and "::" in result.test]
         self.inputs = {result.test: result.inputs for result in kept if result.inputs}
         """By test, in pytest's order. A test that has yet to run again still has those of its last run."""
@@ -82,13 +78,9 @@ class Reuse:
         self._ran.add(test)
 
     def left_behind(self) -> dict[str, Settings]:
-        """Returns the settings that a process is to make in place of the tests that it passes over.
-
-        For a test that has yet to run, it goes by the dry run that compiled ahead, if there was one.
-        """
+        """Returns the settings that each test leaves, if it is kept or has run."""
         waiting = self._owed - self._ran
-        known = {test: inputs.settings for test, inputs in self.inputs.items() if test not in waiting}
-        return {test: settings for test, settings in (self._foreseen | known).items() if settings}
+        return {test: inputs.settings for test, inputs in self.inputs.items() if test not in waiting}
 
     def overturned(self) -> set[str]:
         """Returns the tests whose results are not those of a whole run, given the state that the others leave."""

@@ -136,7 +136,7 @@ class _Supervisor:
             timeout *= SLOWDOWN_ALLOWANCE
         ledger = self._open_ledgers[batch.seat.cell.id]
         reuse = ledger.reuse[batch.suite.name]
-        left_behind = reuse.left_behind() if self._is_among_the_others(batch) else {}
+        left_behind = reuse.left_behind() if self._is_among_the_others(batch) else None
         batch = replace(batch, round=reuse.round, left_behind=left_behind)
         process = Process(partial(run_batch, self._job, batch), timeout)
         self._active[Attempt(batch, ledger, process)] = slots

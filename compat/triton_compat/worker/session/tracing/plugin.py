@@ -11,8 +11,9 @@ import pytest
 
 from triton_compat.core import fingerprints
 from triton_compat.core.jobs import Job
-from triton_compat.core.resume.inputs import ANYTHING, CONTENT, SOUGHT, Change, Fact, reaches_every_test
+from triton_compat.core.resume.inputs import ANYTHING, CONTENT, SOUGHT, Change, Fact, Settings, reaches_every_test
 from triton_compat.core.resume.shares import Lines
+from triton_compat.worker.ahead.left_settings import LeftSettings
 from triton_compat.worker.protocol.batches import Batch
 from triton_compat.worker.protocol.events import Channel, Imported, Ran, Trace, Traced
 from triton_compat.worker.session.tracing import caches, calls, reach
@@ -34,7 +35,8 @@ class TracingPlugin:
     __name__ = "triton-compat-tracing"
 
     def __init__(self, job: Job, batch: Batch, ids: Mapping[pytest.Item, str], channel: Channel) -> None:
-        self._batch, self._ids, self._send = batch, ids, channel.send
+        self._ids, self._send = ids, channel.send
+        self._left_behind = _left_behind(batch)
         self._places = Places(job, batch)
         self._calls = calls.for_this_python(self._places.is_the_projects)
         self._scopes, self._objects = Scopes(self._calls), Objects(self._places)
@@ -124,7 +126,7 @@ class TracingPlugin:
         """Leaves the settings that the tests which are not run now would have left."""
         self._not_reached = self._not_reached or list(self._ids.values())[::-1]
         while self._not_reached and (earlier := self._not_reached.pop()) != test:
-            settings.restore(self._batch.left_behind.get(earlier, ()))
+            settings.restore(self._left_behind.get(earlier, ()))
 
     def _cache_filled(self, name: str, filling: Scope, value: Any) -> None:
         if self._watched_values[name] < MOST_WATCHED_VALUES and not isinstance(value, int | float | str | None):
@@ -221,6 +223,13 @@ class TracingPlugin:
     def _named(self, files: Iterable[str]) -> tuple[str, ...]:
         names = [self._places.name(file) for file in files if file.endswith(".py")]
         return tuple(dict.fromkeys(name for name in names if name))
+
+
+def _left_behind(batch: Batch) -> Mapping[str, Settings]:
+    """For a test that has yet to run, this goes by the dry run that compiled ahead, if there was one."""
+    if batch.left_behind is None:
+        return {}
+    return {**LeftSettings(batch).of_the_cells_tests(), **batch.left_behind}
 
 
 def _changeable_parameters(item: pytest.Item) -> list[Any]:
