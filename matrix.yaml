@@ -25,6 +25,11 @@ known:
     mode: gpu
     outcome: miscompile
     reason: ptxas's optimiser miscompiles the merge at 128 splits. The hunt also reaches that build from smaller ones.
+  - tests: "*::test_fused_projection[*"
+    triton: ">=3.7.1,<3.10"
+    mode: gpu
+    outcome: miscompile
+    reason: With wider heads or more warps than the tests use, the pipelined dot gives wrong numbers that vary from run to run.
   - tests: "*::test_decode[*"
     triton: ">=3.3,<3.4"
     outcome: compile-error

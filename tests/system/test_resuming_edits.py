@@ -137,6 +137,19 @@ def test_comments_touch_nothing(checkout):
     assert (square["launched"], square["line"]) == (True, 10)
 
 
+@pytest.mark.parametrize(("asker", "runs_again"), [("plugins/labels.py", False), ("project/conftest.py", True)])
+def test_asking_git_puts_results_in_doubt_only_if_the_project_does_it(tmp_path, asker, runs_again):
+    project = Project(tmp_path / "project").configure(suites={"all": "test_one.py"})
+    project.write("test_one.py", "def test_one(): pass\n")
+    project.write("../plugins/labels.py", "")
+    project.write(f"../{asker}", "import subprocess\nsubprocess.run(['git', '--version'])\n")
+    with_the_plugin = {"PYTEST_PLUGINS": "labels", "PYTHONPATH": str(tmp_path / "plugins")}
+    project.run(*OPTIONS, **with_the_plugin)
+    project.write("test_one.py", "def test_one(): pass  # A comment.\n")
+    done = project.run(*OPTIONS, "--resume", **with_the_plugin)
+    assert ("in doubt" in done.err, "Kept 1 of 1" in done.text) == (runs_again, not runs_again), done.text
+
+
 def test_edits_that_each_touch_other_tests(checkout):
     assert assert_resumes_as_fresh(checkout, NARROW.values())
 

@@ -35,6 +35,12 @@ def test_a_finding_counts_once_a_fresh_process_has_it_too():
     assert asked[1][1].suspects == (SUSPECT.message.splitlines()[0],)
 
 
+def test_a_fresh_process_confirms_the_build_whichever_tool_it_names():
+    unsteady = replace(SUSPECT, message=SUSPECT.message.replace("ptxas's optimiser", "Triton or ptxas"))
+    result, _ = examined(PASSED, ending((2, 5, 0), SUSPECT), ending((0, 1, 0), unsteady))
+    assert (result.findings, result.doubt) == ((unsteady,), PASSED.doubt)
+
+
 def test_a_suspect_that_does_not_come_back_is_only_a_doubt():
     result, _ = examined(PASSED, ending((2, 5, 0), SUSPECT), ending((0, 1, 0)))
     assert result.findings == ()

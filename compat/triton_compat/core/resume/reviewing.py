@@ -80,7 +80,7 @@ def _with_reasons(
     for result in results:
         inputs = result.inputs
         if inputs is None or not inputs.is_complete or result.flaky or result.doubt or result.suite in judged_whole:
-            reason = any_change
+            reason = any_change and f"{any_change}, and a result that is in doubt runs again after any change"
         elif result.suite not in suites and touched.may_have_other_tests(inputs.listing):
             reason = "only importing its modules again can show that they still work"
         else:

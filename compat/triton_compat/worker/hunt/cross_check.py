@@ -64,7 +64,7 @@ class CrossCheck:
             raise Dropped("its threads may race")
         if testimony.divides_by_zero:
             raise Dropped("it divides an integer by zero")
-        tool, evidence = self._blame(inputs, expectations)
+        tool, evidence = self._blame(inputs, expectations, _are_steady(tries))
         return Miscompile(tool, evidence, next(filter(None, gaps), None), inputs, expectations)
 
     def _threads_may_race(self, testimony: Testimony, tries: list[Contents]) -> bool:
@@ -72,8 +72,7 @@ class CrossCheck:
         specimen = self._specimen
         reads_an_output = any(buffer.is_read for buffer in specimen.written.values())
         works_in_place = reads_an_output and not specimen.effects.has_atomics
-        is_steady = all(torch.equal(tries[0][address], other[address]) for other in tries for address in other)
-        return testimony.has_unordered_accesses or (works_in_place and not is_steady)
+        return testimony.has_unordered_accesses or (works_in_place and not _are_steady(tries))
 
     def _passes_a_quick_look(self) -> bool:
         """For a large launch: some programs against the executor, and all of them against an unoptimised build."""
@@ -110,10 +109,13 @@ class CrossCheck:
         except RuntimeError:  # It may need more of the GPU than there is.
             return None
 
-    def _blame(self, inputs: Contents, expectations: Expectations) -> tuple[str, str]:
+    def _blame(self, inputs: Contents, expectations: Expectations, is_steady: bool) -> tuple[str, str]:
         """Returns the first tool whose output is wrong, and how that is known."""
         if self._on_gpu and (other := self._unoptimised()) and not tolerance.first_gap(other, expectations):
-            return "ptxas's optimiser", "The same PTX is right through `ptxas -O0`, and so is the front end's IR."
+            evidence = "The same PTX is right through `ptxas -O0`, and so is the front end's IR."
+            if is_steady:
+                return "ptxas's optimiser", evidence
+            return "Triton or ptxas", f"{evidence} But its results vary, so `-O0` may only hide a race between threads."
         for stage in ("ttir", "ttgir"):
             if self._is_wrong_at(stage, inputs, expectations):
                 name = stages.NAMES[stage]
@@ -136,3 +138,7 @@ class CrossCheck:
         written = sum(buffer.storage.nbytes() for buffer in self._specimen.written.values())
         if written > MOST_WRITTEN_BYTES or (most_bytes and self._bytes() > most_bytes):
             raise Dropped("its tensors are over the budget")
+
+
+def _are_steady(tries: list[Contents]) -> bool:
+    return all(torch.equal(tries[0][address], other[address]) for other in tries for address in other)

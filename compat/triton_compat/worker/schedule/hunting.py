@@ -55,8 +55,15 @@ def _with_more(result: Result, more: Hunted) -> Result:
 
 
 def _confirmed(result: Result, suspects: tuple[str, ...], found: tuple[Finding, ...]) -> Result:
-    again = [finding for finding in found if first_line(finding.message) in suspects]
+    builds = set(map(_build_in, suspects))
+    again = [finding for finding in found if _build_in(finding.message) in builds]
     result = replace(result, findings=(*result.findings, *again))
-    if lost := sorted(set(suspects) - {first_line(finding.message) for finding in again}):
+    confirmed = {_build_in(finding.message) for finding in again}
+    if lost := [suspect for suspect in suspects if _build_in(suspect) not in confirmed]:
         return replace(result, doubt=result.doubt or f"The hunt saw this once, and not in a fresh process: {lost[0]}")
     return result
+
+
+def _build_in(message: str) -> str:
+    """A build with a race may be steady in one process and not in the next, and then another tool is named."""
+    return message.partition(" is miscompiled by ")[0]

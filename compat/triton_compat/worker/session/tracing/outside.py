@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from multiprocessing.process import BaseProcess
 from os.path import lexists
+from traceback import walk_stack
 from typing import Any
 
 from triton_compat.core import fingerprints
@@ -30,6 +31,7 @@ MADE_FILES = "<files>"
 _TOOLS = re.compile(
     r"(.*-)?(cc|gcc|[cg]\+\+|clang|nvcc|ld)(-\d+)?|ptxas.*|ldconfig|nvidia-smi|uname|file|lscpu|objdump"
 )
+_VERSION_CONTROL = ("git", "hg")
 _PLAIN_ARGUMENTS = (int, float, bool, str, type(None))
 
 
@@ -54,7 +56,8 @@ class Outside(Observer):
         @wraps(stock_lines)
         def getsourcelines(subject: Any) -> Any:
             self._source_read(subject)
-            return stock_lines(subject)
+            with self._calls.paused():  # Triton reads each kernel's source, and Python's tokenizer is slow.
+                return stock_lines(subject)
 
         @wraps(stock_start)
         def start(process: BaseProcess) -> None:
@@ -172,8 +175,16 @@ class Outside(Observer):
         self.variable_read(os.fsdecode(name), None)
 
     def _started(self, program: Any, *_: object) -> None:
-        if not self._calls_in_progress and not _TOOLS.fullmatch(os.fsdecode(program).rpartition("/")[2]):
-            self.unseen_work()
+        name = os.fsdecode(program).rpartition("/")[2]
+        if self._calls_in_progress or _TOOLS.fullmatch(name):
+            return
+        # pytest-benchmark asks for the commit in every session, and only labels its own reports with it.
+        if name in _VERSION_CONTROL and not self._project_is_asking():
+            return
+        self.unseen_work()
+
+    def _project_is_asking(self) -> bool:
+        return any(self._places.is_the_projects(frame.f_code.co_filename) for frame, _ in walk_stack(sys._getframe()))
 
     def _source_read(self, subject: Any) -> None:
         frame: Any = sys._getframe(2)
