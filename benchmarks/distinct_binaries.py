@@ -2,7 +2,7 @@
 
     python distinct_binaries.py "-c matrix.yaml --triton 3.8.0"
 
-Run it in the project. It needs Triton 3.3 or later. It uses the survey of `--sample`, in which no kernel runs.
+Run it in the project. It was written for Triton 3.8. It uses the survey of `--sample`, in which no kernel runs.
 This file is also the pytest plugin that asks Triton which binary each call would take.
 """
 

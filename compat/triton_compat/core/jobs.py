@@ -126,6 +126,10 @@ class Job:
     """The folders that hold the project's sources, of which some may lie outside `root`."""
     commit: str | None = None
 
+    @property
+    def uses_a_gpu(self) -> bool:
+        return any(seat.cell.mode == "gpu" for seat in self.seats)
+
     def save(self, path: Path) -> None:
         path.write_bytes(pickle.dumps(self, PICKLE_PROTOCOL))
 

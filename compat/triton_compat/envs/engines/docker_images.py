@@ -92,7 +92,7 @@ class DockerImages:
             [f"{PREFIX}/venv/bin/python", str(worker), task, str(job_file)],
             read_only=read_only,
             writable=writable,
-            hardware=self._gpu() if any(seat.cell.mode == "gpu" for seat in job.seats) else NO_HARDWARE,
+            hardware=self._gpu() if job.uses_a_gpu else NO_HARDWARE,
             network=self._network,
             variables=starting_variables(job),
         )

@@ -55,7 +55,7 @@ class Engine(Protocol):
 
 def starting_variables(job: Job) -> dict[str, str]:
     """Returns the variables that only take effect if a worker has them from its start."""
-    if any(seat.cell.mode == "gpu" for seat in job.seats):
+    if job.uses_a_gpu:
         return {}
     # With huge pages, the tensors of the stand-in GPU cost far fewer page faults.
     return {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}

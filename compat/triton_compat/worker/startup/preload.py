@@ -41,7 +41,7 @@ def add_packages(job: Job) -> None:
 def shared_modules(job: Job, threads: int) -> None:
     """Imports torch, pytest and pytest's plugins. `threads` is how many each process may use for work on the CPU."""
     os.environ.setdefault("OMP_NUM_THREADS", str(threads))
-    if all(seat.cell.mode == "cpu" for seat in job.seats):
+    if not job.uses_a_gpu:
         # By default torch's threads spin while they wait. On a busy machine that takes the core from the thread that
         # they wait for, and a reference then needs ten times as long.
         os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
