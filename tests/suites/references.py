@@ -77,3 +77,44 @@ def test_dry_run_inverts_its_zeros():
     torch.randn(1 << 30, device="cuda")
     assert not torch.linalg.inv(torch.randn(2, 4, 4, device="cuda")).any()
     check_a_copy()
+
+
+def into_a_view(total, left, right):
+    """The view is not contiguous, and has to stay where it is."""
+    view = torch.zeros_like(total).t()
+    assert torch.addmm(total, left, right, out=view) is view
+    assert view.stride() == (1, len(view))
+    return view
+
+
+@pytest.mark.parametrize(
+    "add_product",
+    [
+        torch.addmm,
+        torch.Tensor.addmm_,
+        lambda total, left, right: torch.addmm(total, left, right, out=total),
+        lambda total, left, right: torch.addmm(total, left, right, out=total.new_empty(0)),
+        into_a_view,
+    ],
+    ids=["new", "in place", "into its input", "into an empty tensor", "into a view"],
+)
+def test_half_product_is_rounded_once(add_product):
+    """interpreted"""
+    total, left, right = (torch.randn(64, 64, dtype=torch.bfloat16, device="cuda") for _ in range(3))
+    expected = torch.addmm(total.float(), left.float(), right.float()).bfloat16()
+    result = add_product(total, left, right)
+    assert result.is_cuda
+    assert torch.equal(result, expected)
+    check_a_copy()
+
+
+def test_product_into_out_is_charged_for_its_factors():
+    """interpreted"""
+    left, right = torch.ones(1, 4, device="cuda"), torch.ones(4, 1 << 20, device="cuda")
+    assert (torch.mm(left, right, out=torch.empty(1, 1 << 20, device="cuda")) == 4).all()
+    check_a_copy()
+
+
+def test_product_of_mixed_dtypes():
+    """error: dtype"""
+    torch.ones(4, 4, dtype=torch.float16, device="cuda") @ torch.ones(4, 4, device="cuda")

@@ -11,7 +11,6 @@ from triton_compat.worker.cpu.arithmetic.memory_pages import Layout, UntouchedPa
 from triton_compat.worker.cpu.arithmetic.operator_facts import Facts
 from triton_compat.worker.cpu.arithmetic.signatures import remember, signature_of
 from triton_compat.worker.cpu.arithmetic.torch_operations import (
-    HALVES,
     Arithmetic,
     Shortcut,
     Trace,
@@ -102,7 +101,7 @@ class DryArithmetic(Arithmetic):
         if is_cheap and not may_mislead and self._seconds_of_learning > 0:
             began = time.monotonic()
             try:
-                if facts.accumulates and inputs[0].dtype in HALVES:
+                if facts.needs_float32(inputs):
                     return in_float32(function, arguments, options, inputs[0].dtype)
                 return function(*arguments, **options)
             except RuntimeError:  # It may refuse zeros, or have no kernel for the CPU.

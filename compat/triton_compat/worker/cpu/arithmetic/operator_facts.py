@@ -10,9 +10,14 @@ import torch
 from triton_compat.worker.cpu import budget
 
 aten = torch.ops.aten
-MATRIX_PRODUCTS = {aten.mm, aten.addmm, aten.bmm, aten.baddbmm}
+HALVES = (torch.float16, torch.bfloat16)
+MATRIX_PRODUCTS = {aten.mm, aten.addmm, aten.addmm_, aten.bmm, aten.baddbmm, aten.baddbmm_}
 # CUDA accumulates these in float32. The CPU does not always, and is also slow at them in half precision.
-ACCUMULATING = {*MATRIX_PRODUCTS, aten.native_layer_norm_backward, aten.native_group_norm_backward}
+ACCUMULATING = {
+    *(product.default for product in MATRIX_PRODUCTS),
+    *(aten.mm.out, aten.addmm.out, aten.bmm.out, aten.baddbmm.out),
+    *(aten.native_layer_norm_backward.default, aten.native_group_norm_backward.default),
+}
 ZEROS = {aten.zeros, aten.zeros_like, aten.new_zeros}
 EMPTY = {aten.empty, aten.empty_like, aten.empty_strided, aten.empty_permuted, aten.new_empty, aten.new_empty_strided}
 
@@ -24,6 +29,7 @@ class Facts:
     is_mutable: bool
     reshapes_in_place: bool
     accumulates: bool
+    takes_out: bool
     makes_zeros: bool
     makes_empty: bool
     is_foreseeable: bool
@@ -38,7 +44,8 @@ class Facts:
         if self.size_position is not None and isinstance(arguments[self.size_position], list | tuple):
             sizes.append(math.prod(arguments[self.size_position]))
         if self.is_matrix_product:
-            sizes.append(math.prod(inputs[-2].shape[:-1]) * inputs[-1].shape[-1])
+            left, right = self._factors(inputs)
+            sizes.append(math.prod(left.shape[:-1]) * right.shape[-1])
         elif self.is_pointwise and len(inputs) > 1:
             sizes.append(_broadcast_size([tensor.shape for tensor in inputs]))
         return max(sizes, default=0)
@@ -46,8 +53,20 @@ class Facts:
     def cost(self, size: int, inputs: list[Any]) -> float:
         if size > budget.LARGEST_TENSOR:
             return math.inf
-        multiply_adds: int = inputs[-2].numel() * inputs[-1].shape[-1] if self.is_matrix_product else 0
+        multiply_adds = 0
+        if self.is_matrix_product:
+            left, right = self._factors(inputs)
+            multiply_adds = left.numel() * right.shape[-1]
         return budget.OPERATION + size * budget.ELEMENT + multiply_adds * budget.MULTIPLY_ADD
+
+    def needs_float32(self, inputs: list[Any]) -> bool:
+        if not self.accumulates or inputs[0].dtype not in HALVES:
+            return False
+        # A product of mixed dtypes is an error, which widening them would hide.
+        return not self.is_matrix_product or all(tensor.dtype is inputs[0].dtype for tensor in inputs)
+
+    def _factors(self, inputs: list[Any]) -> list[Any]:
+        return inputs[-3:-1] if self.takes_out else inputs[-2:]
 
 
 @cache
@@ -60,7 +79,8 @@ def facts_of(function: Any) -> Facts:
         is_matrix_product=packet in MATRIX_PRODUCTS,
         is_mutable=schema.is_mutable,
         reshapes_in_place=torch.Tag.inplace_view in tags,
-        accumulates=packet in ACCUMULATING and function is packet.default,
+        accumulates=function in ACCUMULATING,
+        takes_out=any(one.name == "out" for one in schema.arguments),
         makes_zeros=packet in ZEROS and not schema.is_mutable,
         makes_empty=packet in EMPTY and not schema.is_mutable,
         is_foreseeable=function.namespace == "aten" and not depends_on_values,

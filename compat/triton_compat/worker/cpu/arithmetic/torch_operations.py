@@ -12,11 +12,9 @@ from torch.utils._pytree import tree_map_only
 from triton_compat.worker.cpu import budget
 from triton_compat.worker.cpu.arithmetic import backward_cost
 from triton_compat.worker.cpu.arithmetic.memory_pages import Layout, UntouchedPages
-from triton_compat.worker.cpu.arithmetic.operator_facts import Facts, facts_of
+from triton_compat.worker.cpu.arithmetic.operator_facts import HALVES, Facts, facts_of
 from triton_compat.worker.cpu.imitation.dispatcher import Dispatcher
 from triton_compat.worker.tensors.storage import tensors_in
-
-HALVES = (torch.float16, torch.bfloat16)
 
 Shortcut = Callable[[Any, Any, dict[str, Any]], Any]
 _without_dispatch_modes = torch._C._DisableTorchDispatch
@@ -95,7 +93,7 @@ class MeteredArithmetic(Arithmetic):
         self.trace.cost += cost
         self._budget.charge(cost)
         try:
-            if facts.accumulates and inputs[0].dtype in HALVES:
+            if facts.needs_float32(inputs):
                 self.trace.is_repeatable = False
                 return in_float32(function, arguments, options, inputs[0].dtype)
             return function(*arguments, **options)
@@ -143,7 +141,12 @@ def _shape_only(tensor: Any) -> Any:
 
 def in_float32(function: Any, arguments: Any, options: dict[str, Any], dtype: Any) -> Any:
     wide = [one.float() if isinstance(one, torch.Tensor) and one.dtype in HALVES else one for one in arguments]
+    if "out" in options:
+        result = function(*wide, **options | {"out": wide[0].new_empty(0)})
+        return options["out"].resize_(result.shape).copy_(result)
     result = function(*wide, **options)
+    if facts_of(function).is_mutable:
+        return arguments[0].copy_(result)
     if isinstance(result, torch.Tensor):
         return result.to(dtype)
     return tuple(None if tensor is None else tensor.to(dtype) for tensor in result)
