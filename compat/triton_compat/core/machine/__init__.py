@@ -1,1 +1,1 @@
-"""What this machine has: its GPU, and packages that are tied to one torch."""
+"""What this machine has: its GPU, its memory, and packages that are tied to one torch."""

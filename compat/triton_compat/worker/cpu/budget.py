@@ -17,24 +17,26 @@ LARGEST_TENSOR = 1 << 27
 MOST_UNTOUCHED_BYTES = 1 << 34
 # The seconds between two operations go to our modes and to torch's way there. Beyond this, they are the test's own.
 LONGEST_GAP = 0.05
+WORK_BETWEEN_LOOKS = 50_000_000
 
 OVER_BUDGET = "Its arithmetic is over the interpreter's budget."
 
 
 class Budget:
-    def __init__(self, seconds: float, give_up: Callable[[str], NoReturn]) -> None:
+    def __init__(self, seconds: float, give_up: Callable[[str], NoReturn], look_at_memory: Callable[[], None]) -> None:
         """`seconds` keeps even a very slow machine clear of the test's time limit."""
-        self._seconds, self._give_up = seconds, give_up
+        self._seconds, self._give_up, self._look_at_memory = seconds, give_up, look_at_memory
         self._last_reading = time.monotonic()
         self.close()
 
     def open(self) -> None:
         self._left, self._seconds_left = float(LIMIT), self._seconds
+        self._left_at_last_look = self._left
         self._last_reading = time.monotonic()
 
     def close(self) -> None:
         """Work outside a test is free."""
-        self._left = self._seconds_left = math.inf
+        self._left = self._left_at_last_look = self._seconds_left = math.inf
 
     def left(self) -> int:
         """Returns how much one launch may spend. Even outside a test, a kernel that never ends has to be stopped."""
@@ -55,6 +57,9 @@ class Budget:
         self._left -= units
         if self._left < 0 or self._seconds_left < 0:
             self.give_up()
+        if self._left < self._left_at_last_look - WORK_BETWEEN_LOOKS:
+            self._left_at_last_look = self._left
+            self._look_at_memory()
 
     def give_up(self, detail: str = "") -> NoReturn:
         self.close()  # Fixtures still have to be torn down.

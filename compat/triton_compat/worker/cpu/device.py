@@ -15,6 +15,7 @@ from triton_compat.worker.cpu.children import Children
 from triton_compat.worker.cpu.imitation import memory_statistics, torch_compile, torch_cuda
 from triton_compat.worker.cpu.imitation.device_mistakes import DeviceMistakes
 from triton_compat.worker.cpu.limits import Limits
+from triton_compat.worker.cpu.memory_watch import MemoryWatch
 from triton_compat.worker.cpu.native_launches import NativeLaunches
 from triton_compat.worker.cpu.own_time_limits import OwnTimeLimits
 from triton_compat.worker.launches.referee import Referee
@@ -31,14 +32,15 @@ class StandIn:
         self._card, self._dry = card, batch.trial.dry
         self._limits = Limits(referee)
         self._children = Children(self._limits, job.run.control)
-        self._budget = Budget(job.workload.timeout / 2, self._limits.give_up)
+        self._memory = MemoryWatch(self._limits.give_up)
+        self._budget = Budget(job.workload.timeout / 2, self._limits.give_up, self._memory.look)
         self._pages = memory_pages.UntouchedPages()
         before_the_passes = batch.trial.front_end or batch.seat.variation.front_end
         wanted = stages.EARLIEST if before_the_passes else stages.LATEST_FIRST
         self._launches = NativeLaunches(referee, self._limits, self._budget, executables, wanted)
         self._mistakes = DeviceMistakes()
         time_limits = OwnTimeLimits(self._limits, self._dry)
-        self.plugins: tuple[object, ...] = (self._limits, time_limits, self._launches, self._mistakes)
+        self.plugins: tuple[object, ...] = (self._limits, time_limits, self._launches, self._mistakes, self._memory)
 
     def open(self) -> Measurement:
         memory_pages.keep_freed_memory()
@@ -72,4 +74,4 @@ class StandIn:
 
     def end_test(self) -> bool:
         self._budget.close()
-        return True
+        return not self._memory.ran_short  # Only a new process is sure to have given the memory back.

@@ -6,7 +6,6 @@ that is slow, cannot start or collects other ids takes nothing, and costs no tes
 
 from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from triton_compat.core.choosing.asked_files import is_test_file
 from triton_compat.core.choosing.sharding import file_of
 from triton_compat.core.jobs import MEMORY_FOR_EACH_PROCESS, Job, Suite
+from triton_compat.core.machine.memory import free_memory
 from triton_compat.worker.protocol.batches import Batch, Trial
 from triton_compat.worker.schedule.attempt import Attempt
 
@@ -32,14 +32,6 @@ def likely_files(job: Job, suite: Suite) -> int:
         else:
             files.add(path)
     return max(1, len(files))
-
-
-def free_memory() -> int:
-    with suppress(OSError):
-        for line in Path("/proc/meminfo").read_text().splitlines():
-            if line.startswith("MemAvailable:"):
-                return int(line.split()[1]) * 1024
-    return 0
 
 
 class Spreader:
