@@ -23,6 +23,42 @@ def fill(target):
 def test_fill():
     fill[(1,)](torch.empty(64, device="cuda"))
 """
+TUNED_KERNEL = """
+import torch, triton, triton.language as tl
+
+CHOICES = [(64, 1), (256, 8), (64, 8), (64, 32), (16, 8)]
+
+@triton.autotune([triton.Config({"BLOCK": block}, num_warps=warps) for block, warps in CHOICES], key=[])
+@triton.jit
+def fill(target, BLOCK: tl.constexpr):
+    tl.static_assert(BLOCK > 16)
+    tl.store(target + tl.arange(0, BLOCK), 1)
+
+def test_fill():
+    fill[(1,)](torch.empty(64, device="cuda"))
+"""
+MEMORY_HOG = """
+import torch
+from kernels import check_a_copy
+from triton_compat.worker.cpu import memory_watch
+
+memory_watch.free_memory, memory_watch.MUCH = lambda: 0, 200 << 20
+RAN_HERE = []
+
+def test_small():
+    for _ in range(8):
+        torch.ones(1 << 24, device="cuda")
+    check_a_copy()
+
+def test_hog():
+    RAN_HERE.append("test_hog")
+    held = [torch.ones(1 << 24, device="cuda") for _ in range(8)]
+    check_a_copy()
+
+def test_after():
+    assert not RAN_HERE
+    check_a_copy()
+"""
 
 
 def test_autotune_first_takes_the_first_that_fits(project):
@@ -31,6 +67,17 @@ def test_autotune_first_takes_the_first_that_fits(project):
     for name in ("test_in_place_and_not_restored", "test_in_place_and_restored"):
         assert_as_documented(project.results(), "tuned", name)
     assert "1 of 3 configurations (BLOCK: 64" in project.results()["test_first_does_not_fit"]["note"]
+
+
+def test_autotune_cheapest_takes_the_fewest_elements_for_each_warp(project):
+    project.configure(triton=[OLDEST, NEWEST], suites={"cheap": "test_cheap.py"}, autotune="cheapest")
+    project.write("test_cheap.py", TUNED_KERNEL)
+    assert project.command("build", "--mode=cpu").code == 0
+    assert project.run().code == 0
+    for triton in (OLDEST, NEWEST):
+        assert "1 of 5 configurations (BLOCK: 64, num_warps: 8" in project.results(triton)["test_fill"]["note"]
+    # The one miss is the configuration that does not compile.
+    assert [cell["cache"] for cell in project.matrix()["cells"]] == [[1, 1], [1, 1]]
 
 
 def test_autotune_all_names_the_wrong_configuration(project):
@@ -46,6 +93,14 @@ def test_each_architecture_has_its_own_shared_memory(project):
     project.write("test_product.py", "from endings import multiply\ndef test_product(): multiply(512)\n")
     project.run("--no-confirm")
     assert [result["outcome"] for result in project.matrix()["results"]] == ["out-of-resources", "interpreted"]
+
+
+def test_a_test_that_would_fill_the_machine_is_compiled_and_gives_its_memory_back(project):
+    project.configure("endings", suites={"hog": "test_hog.py"}).write("test_hog.py", MEMORY_HOG)
+    assert project.run("--jobs=1").code == 0
+    results = project.results()
+    assert [result["outcome"] for result in results.values()] == ["interpreted", "compiled", "interpreted"]
+    assert "more memory than this machine has free. The test ran to its end." in results["test_hog"]["message"]
 
 
 def test_only_memory_that_runs_out_alone_too_is_a_failure(project):

@@ -12,7 +12,7 @@ from triton_compat.core.coverage import JitFunction
 from triton_compat.core.results import Result
 from triton_compat.core.resume.touched import Setting
 
-Autotune = Literal["first", "all", "timed"]
+Autotune = Literal["first", "cheapest", "all", "timed"]
 Task = Literal["test", "compile-ahead", "survey", "explain"]
 """What a worker is to do with its job. `worker/tasks.py` has a function for each."""
 

@@ -130,7 +130,10 @@ def _triton_settings(job: Job, batch: Batch) -> hooks.Settings:
     tuning = None
     if method != "timed" or batch.seat.cell.mode == "cpu":
         tuning = autotune.Choice(
-            trial.configuration, TIMING_LAUNCHES[batch.seat.cell.mode], compile_all=trial.ahead and method != "first"
+            trial.configuration,
+            TIMING_LAUNCHES[batch.seat.cell.mode],
+            compile_all=trial.ahead and method in ("all", "timed"),
+            cheapest_first=method == "cheapest",
         )
     is_ahead_of_memcheck = trial.ahead and "sanitize" in batch.seat.cell.checks
     return hooks.Settings(

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 from triton_compat.worker.launches.pipeline import Pipeline
 from triton_compat.worker.launches.values import Tuning
-from triton_compat.worker.triton import releases
+from triton_compat.worker.triton import compile_cost, releases
 
 # Triton expects three quantiles of a configuration's time.
 FASTEST = [1.0] * 3
@@ -27,6 +27,8 @@ class Choice:
     """How many launches stand for the many with which Triton times a configuration."""
     compile_all: bool = False
     """Whether to compile the other configurations too, for a GPU host that will try them."""
+    cheapest_first: bool = False
+    """Whether positions go by the cost of compiling, and not by the kernel's own list."""
 
 
 @dataclass
@@ -81,6 +83,8 @@ class Chooser:
             for candidate in candidates:
                 with suppress(Exception):  # The run on the GPU will meet the error again.
                     fits(candidate)
+        if self._choice.cheapest_first:
+            candidates = sorted(candidates, key=compile_cost.of_configuration)
         wanted = self._choice.position
         wanted_first = sorted(range(len(candidates)), key=lambda position: position != wanted)
         for position in wanted_first:
