@@ -18,6 +18,8 @@ MOST_WRITTEN_BYTES = 256 << 20
 MOST_BYTES_COPIED_AT_ONCE, MOST_BYTES_COPIED_ON_SUSPICION = 256 << 20, 8 << 30
 TRIES_OF_A_BUILD = 3
 """A build with a race inside may be right now and then."""
+TRIES_BEFORE_BLAMING_PTXAS = 100
+"""A race may also go wrong in the same way several times in a row."""
 # The executor ignores a kernel's promises about its values, and only imitates PTX and libdevice.
 _TAKEN_ON_TRUST = re.compile(r"tt\.(divisibility|contiguity|constancy) = dense|intr\.assume|inline_asm|extern_element")
 
@@ -64,7 +66,7 @@ class CrossCheck:
             raise Dropped("its threads may race")
         if testimony.divides_by_zero:
             raise Dropped("it divides an integer by zero")
-        tool, evidence = self._blame(inputs, expectations, _are_steady(tries))
+        tool, evidence = self._blame(inputs, expectations, tries)
         return Miscompile(tool, evidence, next(filter(None, gaps), None), inputs, expectations)
 
     def _threads_may_race(self, testimony: Testimony, tries: list[Contents]) -> bool:
@@ -109,11 +111,11 @@ class CrossCheck:
         except RuntimeError:  # It may need more of the GPU than there is.
             return None
 
-    def _blame(self, inputs: Contents, expectations: Expectations, is_steady: bool) -> tuple[str, str]:
+    def _blame(self, inputs: Contents, expectations: Expectations, tries: list[Contents]) -> tuple[str, str]:
         """Returns the first tool whose output is wrong, and how that is known."""
         if self._on_gpu and (other := self._unoptimised()) and not tolerance.first_gap(other, expectations):
             evidence = "The same PTX is right through `ptxas -O0`, and so is the front end's IR."
-            if is_steady:
+            if _are_steady(tries) and self._always_gives(tries[0]):
                 return "ptxas's optimiser", evidence
             return "Triton or ptxas", f"{evidence} But its results vary, so `-O0` may only hide a race between threads."
         for stage in ("ttir", "ttgir"):
@@ -123,6 +125,10 @@ class CrossCheck:
         if _TAKEN_ON_TRUST.search(launch_contents.ir_of(self._specimen.launch.binary, launch_contents.FRONT_END) or ""):
             raise Dropped("only the executor speaks against it, and it takes some of this kernel on trust")
         return "Triton's lowering to PTX", "Its IR is right on a CPU, and `ptxas -O0` does not help."
+
+    def _always_gives(self, outputs: Contents) -> bool:
+        start = self._specimen.launch.start
+        return all(_are_steady([outputs, self._specimen.on_gpu(start)]) for _ in range(TRIES_BEFORE_BLAMING_PTXAS))
 
     def _is_wrong_at(self, stage: str, inputs: Contents, expectations: Expectations) -> bool:
         try:
