@@ -5,9 +5,8 @@ from types import SimpleNamespace
 import pytest
 from test_bookkeeping import Books, ran
 
-from triton_compat.worker.protocol.events import Asking, Collected, Started
-from triton_compat.worker.schedule import spreading
-from triton_compat.worker.schedule.attempt import Attempt
+from triton_compat.worker.protocol.events import Asking, Collected, Collecting, Started
+from triton_compat.worker.schedule import attempt, spreading
 
 TESTS = ["a::1", "a::2", "b::1", "c::1", "c::2", "d::1"]
 
@@ -24,13 +23,13 @@ class Pair:
     def start(self, batch):
         process = SimpleNamespace(take_output=str, take_diagnostics=list, status=0, left=[])
         process.answer = process.left.extend
-        return Attempt(batch, self.books.ledger, process)
+        return attempt.Attempt(batch, self.books.ledger, process)
 
-    def send(self, attempt, *events):
-        attempt.process.events = lambda: events
-        attempt.follow()
+    def send(self, sender, *events):
+        sender.process.events = lambda: events
+        sender.follow()
         self.spreader.share_out([self.first, self.helper])
-        attempt.answer()
+        sender.answer()
 
     def offer(self, tests):
         """Returns what the helper runs, once it has collected these tests."""
@@ -41,6 +40,7 @@ class Pair:
 @pytest.fixture
 def pair(tmp_path, monkeypatch):
     monkeypatch.setattr(spreading, "free_memory", lambda: 1 << 40)
+    monkeypatch.setattr(spreading, "SECONDS_ALONE_ON_A_GPU", 0)
     return Pair(tmp_path)
 
 
@@ -57,6 +57,21 @@ def test_a_helper_takes_whole_files_that_are_not_begun(pair, done, taken):
 def test_a_helper_that_collects_other_ids_takes_nothing_and_is_the_last(pair):
     assert pair.offer(["b::random", "c::1", "d::random"]) == []
     assert (pair.first.tests_left, pair.spreader.next_helper([pair.first])) == (len(TESTS), None)
+
+
+def test_a_short_suite_on_a_gpu_gets_no_helper(pair, monkeypatch):
+    clock = SimpleNamespace(now=100.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(attempt, "time", clock)
+    monkeypatch.setattr(spreading, "SECONDS_ALONE_ON_A_GPU", 2)
+    first = pair.start(pair.books.first_batch)
+    clock.now += 10
+    assert pair.spreader.next_helper([first]) is None
+    pair.send(first, Collecting("a"))
+    clock.now += 1
+    pair.send(first, Collecting("b"))
+    assert pair.spreader.next_helper([first]) is None
+    clock.now += 1
+    assert pair.spreader.next_helper([first]).helps
 
 
 def test_no_helper_starts_without_memory(pair, monkeypatch):

@@ -1,5 +1,6 @@
 """Follows one batch through its process: books the endings, blames a death on one test, and says what is left."""
 
+import math
 import signal
 import time
 from collections import defaultdict
@@ -59,6 +60,7 @@ class Attempt:
         """The tests that the process has yet to hear that it is not to run."""
         self._began = time.monotonic()
         self._seconds_to_start = 0.0
+        self._began_collecting = math.inf
         self._spare: list[list[str]] | None = None
         """What `spare_files` found, until the next event."""
         ledger.begin()
@@ -75,6 +77,10 @@ class Attempt:
     def running_for(self) -> tuple[float, str]:
         """Returns the seconds that it has spent in its running test, and that test."""
         return (time.monotonic() - self._since, self._running.test) if self._running else (0.0, "")
+
+    def seconds_in_the_suite(self) -> float:
+        """Counts from its first import of a test module. Before that, it may only be waiting for the GPU's driver."""
+        return max(0.0, time.monotonic() - self._began_collecting)
 
     def spare_files(self) -> list[list[str]]:
         """Returns the tests of each file that another process could still take, in order."""
@@ -149,6 +155,7 @@ class Attempt:
                 self._unusable = None
             case Collecting(path):
                 self._importing = path
+                self._began_collecting = min(self._began_collecting, time.monotonic())
             case Imported(trace):
                 self._collecting = trace
             case Traced(trace):

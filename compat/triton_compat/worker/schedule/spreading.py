@@ -20,6 +20,9 @@ from triton_compat.worker.schedule.attempt import Attempt
 _Work = tuple[str, str, Trial]
 """A cell, a suite and a trial. Only processes that share all three can take each other's tests."""
 
+# The driver opens CUDA contexts almost one at a time. So on a GPU a helper delays others, and a short suite gets none.
+SECONDS_ALONE_ON_A_GPU = 2.0
+
 
 def likely_files(job: Job, suite: Suite) -> int:
     """Guesses how many files a suite has before pytest has looked. It counts no further than there are processes."""
@@ -82,6 +85,8 @@ class Spreader:
             self._helped_in_vain.add(_work(attempt))
 
     def _helpers_wanted(self, attempt: Attempt) -> int:
+        if attempt.batch.seat.cell.mode == "gpu" and attempt.seconds_in_the_suite() < SECONDS_ALONE_ON_A_GPU:
+            return 0
         if attempt.is_collecting:
             seat = attempt.ledger.seat  # If it resumes or names tests, few may be left to run.
             return 0 if seat.kept or seat.cell.tests else self._files[attempt.batch.suite.name] - 1
