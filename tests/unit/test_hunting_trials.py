@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from triton_compat.core.results import Finding, Hunted, Outcome, Result
 from triton_compat.worker.protocol.batches import Trial
-from triton_compat.worker.protocol.events import Finished, Hunting
+from triton_compat.worker.protocol.events import Finished, Hunting, Suspect
 from triton_compat.worker.schedule import hunting
 
 PASSED = Result("suite", "test", Outcome.PASSED, launches=2)
@@ -12,7 +12,8 @@ SUSPECT = Finding("miscompile", "merge", "merge with SPLITS=128 is miscompiled b
 
 
 def ending(counts, *findings, outcome=Outcome.PASSED):
-    return Finished(replace(PASSED, outcome=outcome), hunting=Hunting(Hunted(*counts), findings))
+    suspects = tuple(Suspect(f"{finding.kernel} with BLOCK=8", finding) for finding in findings)
+    return Finished(replace(PASSED, outcome=outcome), hunting=Hunting(Hunted(*counts), suspects))
 
 
 def examined(result, *endings):
@@ -32,7 +33,7 @@ def test_a_finding_counts_once_a_fresh_process_has_it_too():
     with_script = replace(SUSPECT, script="repro.py")
     result, asked = examined(PASSED, ending((2, 5, 1), SUSPECT), ending((0, 1, 0), with_script))
     assert result == replace(PASSED, findings=(with_script,), hunted=Hunted(2, 5, 1))
-    assert asked[1][1].suspects == (SUSPECT.message.splitlines()[0],)
+    assert asked[1][1].suspects == (f"{SUSPECT.kernel} with BLOCK=8",)
 
 
 def test_a_fresh_process_confirms_the_build_whichever_tool_it_names():

@@ -22,7 +22,7 @@ from triton_compat.worker.hunt.write_up import Build
 from triton_compat.worker.launches.pipeline import Observer, Pipeline
 from triton_compat.worker.launches.values import Call, Launch
 from triton_compat.worker.protocol.batches import Batch
-from triton_compat.worker.protocol.events import Channel, Hunting
+from triton_compat.worker.protocol.events import Channel, Hunting, Suspect
 from triton_compat.worker.recording.script import Unwritable
 from triton_compat.worker.tensors import modes
 from triton_compat.worker.triton.contents import launch_contents
@@ -73,7 +73,10 @@ class Hunter(Observer):
         if call is None or self._launches[launch.binary.hash] > 1:
             return
         for change in neighbours.changes(build.settings, str(launch.binary.code["ptx"]), seed=str(build)):
-            if any(finding.kernel == build.kernel for finding in self._progress.findings) and not self._trial.suspects:
+            if (
+                any(seen.finding.kernel == build.kernel for seen in self._progress.suspects)
+                and not self._trial.suspects
+            ):
                 return  # One wrong build tells the story. Its neighbours would only repeat it.
             neighbour = _changed(build, change)
             if self._is_wanted(neighbour) and (self._trial.suspects or self._claim(launch, neighbour)):
@@ -94,7 +97,7 @@ class Hunter(Observer):
     def _is_wanted(self, build: Build) -> bool:
         """A trial that confirms looks only at its suspects."""
         suspects = self._trial.suspects
-        return not suspects or any(suspect.startswith(f"{build} is") for suspect in suspects)
+        return not suspects or str(build) in suspects
 
     def _claim(self, launch: Launch, build: Build) -> bool:
         """Each neighbour is tried once in a suite. The claim is a file, so it outlasts a process that dies."""
@@ -121,13 +124,13 @@ class Hunter(Observer):
             self._report(hunted=replace(before, launches=before.launches + 1))
 
     def _note(self, build: Build, specimen: Specimen, miscompile: Miscompile | None, call: Call | None) -> None:
-        if miscompile is None or any(seen.message.startswith(f"{build} is") for seen in self._progress.findings):
+        if miscompile is None or any(seen.build == str(build) for seen in self._progress.suspects):
             return
         finding = Finding(MISCOMPILE, build.kernel, write_up.message(build, specimen, miscompile))
         print(f"The hunt suspects this: {finding.message}")
         if self._trial.suspects:
             finding = self._with_script(finding, miscompile, call)
-        self._progress = replace(self._progress, findings=(*self._progress.findings, finding))
+        self._progress = replace(self._progress, suspects=(*self._progress.suspects, Suspect(str(build), finding)))
 
     def _with_script(self, finding: Finding, miscompile: Miscompile, call: Call | None) -> Finding:
         folder = run_folder.cell_folder(self._out, self._cell) / run_folder.FINDINGS / atomic.digest(finding.message)

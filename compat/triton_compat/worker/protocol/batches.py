@@ -33,7 +33,7 @@ class Trial:
     timing: bool = False
     hunt: bool = False
     suspects: tuple[str, ...] = ()
-    """For a hunt that confirms, the first line of each finding that it is to look for."""
+    """For a hunt that confirms, the builds that it is to look at."""
 
 
 @dataclass(frozen=True)

@@ -137,11 +137,18 @@ class Failing:
 
 
 @dataclass(frozen=True)
+class Suspect:
+    build: str
+    """A fresh process knows it by this. The finding's words may differ there, if the build has a race."""
+    finding: Finding
+
+
+@dataclass(frozen=True)
 class Hunting:
     """What the hunt has come to in the running test. It is sent at each step, since a build may kill the process."""
 
     hunted: Hunted = NOTHING_HUNTED
-    findings: tuple[Finding, ...] = ()
+    suspects: tuple[Suspect, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 from collections.abc import Generator
 from dataclasses import replace
 
-from triton_compat.core.results import FAILURES, MISCOMPILE, Finding, Hunted, Outcome, Result
+from triton_compat.core.results import FAILURES, MISCOMPILE, Hunted, Outcome, Result
 from triton_compat.core.safe_text import first_line
 from triton_compat.worker.protocol.batches import Trial
-from triton_compat.worker.protocol.events import NOTHING_HUNTED, Finished
+from triton_compat.worker.protocol.events import NOTHING_HUNTED, Finished, Suspect
 
 Steps = Generator[tuple[Result, list[Trial]], dict[Trial, Finished], Result]
 
@@ -22,7 +22,7 @@ def hunted(result: Result, trials: list[Trial]) -> Steps:
         return result
     result = replace(result, hunted=NOTHING_HUNTED)
     for trial in trials:
-        suspects: list[str] = []
+        suspects: list[Suspect] = []
         launches = 0
         for start in range(MOST_STARTS):
             hunt = replace(trial, hunt=True, repeat=start)
@@ -31,13 +31,14 @@ def hunted(result: Result, trials: list[Trial]) -> Steps:
             # Each start checks the real launches again, and they count once.
             result = _with_more(result, replace(counts, launches=max(counts.launches - launches, 0)))
             launches = max(launches, counts.launches)
-            suspects += [first_line(finding.message) for finding in seen.hunting.findings]
+            suspects += seen.hunting.suspects
             if seen.result.outcome not in CUT_SHORT:
                 break
         if suspects:
-            again = replace(trial, hunt=True, repeat=MOST_STARTS, suspects=tuple(sorted(set(suspects))))
-            found = (yield _unfinished(result), [again])[again].hunting.findings
-            result = _confirmed(result, again.suspects, found)
+            builds = tuple(sorted({suspect.build for suspect in suspects}))
+            again = replace(trial, hunt=True, repeat=MOST_STARTS, suspects=builds)
+            found = (yield _unfinished(result), [again])[again].hunting.suspects
+            result = _confirmed(result, suspects, found)
     return result
 
 
@@ -54,16 +55,10 @@ def _with_more(result: Result, more: Hunted) -> Result:
     return replace(result, hunted=total)
 
 
-def _confirmed(result: Result, suspects: tuple[str, ...], found: tuple[Finding, ...]) -> Result:
-    builds = set(map(_build_in, suspects))
-    again = [finding for finding in found if _build_in(finding.message) in builds]
-    result = replace(result, findings=(*result.findings, *again))
-    confirmed = {_build_in(finding.message) for finding in again}
-    if lost := [suspect for suspect in suspects if _build_in(suspect) not in confirmed]:
+def _confirmed(result: Result, suspects: list[Suspect], found: tuple[Suspect, ...]) -> Result:
+    builds = {suspect.build for suspect in suspects}
+    confirmed = {suspect.build: suspect.finding for suspect in found if suspect.build in builds}
+    result = replace(result, findings=(*result.findings, *confirmed.values()))
+    if lost := [first_line(suspect.finding.message) for suspect in suspects if suspect.build not in confirmed]:
         return replace(result, doubt=result.doubt or f"The hunt saw this once, and not in a fresh process: {lost[0]}")
     return result
-
-
-def _build_in(message: str) -> str:
-    """A build with a race may be steady in one process and not in the next, and then another tool is named."""
-    return message.partition(" is miscompiled by ")[0]
