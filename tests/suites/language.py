@@ -4,6 +4,7 @@ import pytest
 import torch
 import triton
 import triton.language as tl
+from packaging.version import Version
 from triton.language.extra.cuda import libdevice
 
 close = torch.testing.assert_close
@@ -34,6 +35,24 @@ def test_dtype(name):
     target = torch.empty_like(source)
     convert[(1,)](source, target)
     assert torch.equal(target.float(), (source.float() * 1.5).to(dtype).float())
+
+
+@triton.jit
+def multiply_and_add(left, right, addend, target):
+    at = tl.arange(0, 64)
+    tl.store(target + at, tl.load(left + at) * tl.load(right + at) + tl.load(addend + at))
+
+
+@pytest.mark.parametrize("fusion", [True, False])
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_a_half_product_is_rounded_unless_it_is_fused(dtype, fusion):
+    a, b = randn(2, 64, dtype=dtype)
+    rounded, target = a * b, torch.empty_like(a)
+    multiply_and_add[(1,)](a, b, -rounded, target, enable_fp_fusion=fusion)
+    lost_in_rounding = (a.float() * b.float() - rounded.float()).to(dtype)
+    assert lost_in_rounding.any()
+    is_fused = fusion and (dtype is torch.float16 or Version(triton.__version__) >= Version("3.3"))
+    assert torch.equal(target, lost_in_rounding if is_fused else torch.zeros_like(a))
 
 
 @triton.jit

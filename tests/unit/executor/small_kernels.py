@@ -47,7 +47,7 @@ def integers(*values):
 
 
 class Kernel:
-    def __init__(self, ir, folder, fused=False):
+    def __init__(self, ir, folder, fused=()):
         self._executable = launching.load(program.lower(ir, fused), folder)
 
     def launch(self, grid=(1, 1, 1), work=AMPLE_WORK, seconds=60, **arguments):

@@ -31,7 +31,7 @@ def test_fusing_leaves_out_the_rounding_of_a_product(build_folder):
     operations = ["arith.mulf %a, %a", "arith.subf %out0, %b", "arith.subf %b, %out0", "arith.addf %c, %out0"]
     ir = elementwise(2, dict.fromkeys("abc", "f32"), {f"{text} : tensor<2xf32>": "f32" for text in operations})
     a = np.full(2, 1 + 2**-12, np.float32)
-    for fused, rest in [(False, 0), (True, 2**-24)]:
+    for fused, rest in [([], 0), (["f16", "bf16"], 0), (["f32"], 2**-24)]:
         outputs = {name: np.ones(2, np.float32) for name in "wxyz"}
         Kernel(ir, build_folder, fused).launch(a=a, b=a * a, c=-a * a, **outputs)
         assert [outputs[name][0] for name in "xyz"] == [rest, -rest, rest]

@@ -43,7 +43,8 @@ class NativeLaunches(Observer):
         name = launch.binary.name
         try:
             arguments = [self._located(argument) for argument in launch_contents.flat_arguments(launch)]
-            chosen = self._executables.choose(launch.binary, arguments, self._stages)
+            fused = launch_contents.fused_halves(launch.binary)
+            chosen = self._executables.choose(launch.binary, arguments, self._stages, fused)
             self._ir_used[chosen.description] = None
             bound = BoundLaunch(chosen.executable, launch.grid, arguments, self.exposed.memories())
             if launch.is_for_timing and bound.is_repeatable:

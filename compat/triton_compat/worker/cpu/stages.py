@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triton_compat.worker.executor.errors import Unsupported
+from triton_compat.worker.executor.ir.types import FLOATS
 from triton_compat.worker.executor.lower import program
 from triton_compat.worker.executor.lower.program import Program
 from triton_compat.worker.executor.run import launching
@@ -17,12 +18,14 @@ from triton_compat.worker.triton.contents import launch_contents
 from triton_compat.worker.triton.contents.launch_contents import FRONT_END
 
 Stages = tuple[str, ...]
+Floats = tuple[str, ...]
+"""Types, as the IR names them."""
 # The later the stage, the more of the compiler's passes have had the chance to make a mistake that we can see.
 LATEST_FIRST = ("ttgir", "ttir", FRONT_END)
 AFTER_THE_PASSES = ("ttgir", "ttir")
 EARLIEST = (FRONT_END,)
 FUSED = "fused"
-"""Stands for the front end's IR with its multiplications and additions fused."""
+"""Stands for the front end's IR with all its multiplications and additions fused."""
 NAMES = {FUSED: "the fused IR", "ttgir": "TTGIR", "ttir": "TTIR", FRONT_END: "the front end's IR"}
 
 
@@ -38,18 +41,21 @@ class Executables:
 
     def __init__(self, cache: Path, channel: Channel) -> None:
         self._cache, self._channel = cache, channel
-        self._chosen: dict[tuple[str, Stages], Chosen] = {}
+        self._chosen: dict[tuple[str, Stages, Floats], Chosen] = {}
 
-    def choose(self, binary: Binary, arguments: Sequence[Argument], stages: Stages) -> Chosen:
+    def choose(self, binary: Binary, arguments: Sequence[Argument], stages: Stages, fused: Floats = ()) -> Chosen:
         """Takes the first stage that can run. If none can, it raises Unsupported with the last one's obstacle."""
-        if (binary.hash, stages) not in self._chosen:
+        key = binary.hash, stages, fused
+        if key not in self._chosen:
             with self._channel.building(binary.name):
-                lowered, description = _first_that_lowers(binary, arguments, stages)
-                self._chosen[binary.hash, stages] = Chosen(launching.load(lowered, self._cache), description)
-        return self._chosen[binary.hash, stages]
+                lowered, description = _first_that_lowers(binary, arguments, stages, fused)
+                self._chosen[key] = Chosen(launching.load(lowered, self._cache), description)
+        return self._chosen[key]
 
 
-def _first_that_lowers(binary: Binary, arguments: Sequence[Argument], stages: Stages) -> tuple[Program, str]:
+def _first_that_lowers(
+    binary: Binary, arguments: Sequence[Argument], stages: Stages, fused: Floats
+) -> tuple[Program, str]:
     obstacles: list[Unsupported] = []
     for stage in stages:
         ir = launch_contents.ir_of(binary, FRONT_END if stage == FUSED else stage)
@@ -57,7 +63,7 @@ def _first_that_lowers(binary: Binary, arguments: Sequence[Argument], stages: St
             continue
         ir = ir_places.in_current_files(ir, launch_contents.source_files(binary))
         try:
-            lowered = program.lower(ir, fused=stage == FUSED)
+            lowered = program.lower(ir, FLOATS if stage == FUSED else fused)
             _require_fit(lowered, arguments)
         except Unsupported as obstacle:
             obstacles.append(obstacle)

@@ -29,6 +29,9 @@ LAUNCHER_PREAMBLE = 6
 LAUNCHER_IS_STRICT = "make_launcher" in DRIVER_GLOBALS
 """Up to 3.6 a launcher counts its arguments and checks their range. Later ones read only those that they need."""
 
+FUSED_HALVES = ("f16",) if triton.__version__.startswith(("3.0.", "3.1.", "3.2.")) else ("f16", "bf16")
+"""The 16-bit floats that `enable_fp_fusion` reaches. Up to 3.2, bfloat16 arithmetic is inline assembly."""
+
 UNFIT: tuple[type[Exception], ...] = (errors.OutOfResources, CompileTimeAssertionFailure)
 """The errors for which the autotuner passes over a configuration."""
 if hasattr(errors, "PTXASError"):  # It exists from 3.2.

@@ -1,18 +1,19 @@
 """Fuses each multiplication into the addition that uses it. A GPU's compiler may, and that leaves out a rounding."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from triton_compat.worker.executor.ir.syntax import Block, Operation, Value
 
 
-def fuse_multiply_adds(region: list[Block], products: dict[Value, Operation]) -> None:
-    """`products` has the multiplication behind each value that is defined outside this region."""
+def fuse_multiply_adds(region: list[Block], floats: Collection[str], products: dict[Value, Operation]) -> None:
+    """Fuses in the types that `floats` names. `products` has the multiplications from outside this region."""
     for block in region:
         operations = []
         for operation in block.operations:
             for inner in operation.regions:
-                fuse_multiply_adds(inner, products)
-            if operation.name == "arith.mulf":
+                fuse_multiply_adds(inner, floats, products)
+            if operation.name == "arith.mulf" and operation.result_type().element.name in floats:
                 products[operation.results[0]] = operation
             is_a_sum = operation.name in ("arith.addf", "arith.subf")
             if is_a_sum and any(operand in products for operand in operation.operands):

@@ -2,6 +2,7 @@
 
 import re
 from collections import ChainMap
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from triton_compat.worker.executor.errors import Unsupported
@@ -22,15 +23,14 @@ _BRACKET_OR_COLON = re.compile(r"->|[<>(){}\[\]]| : ")
 _RENAMED_DIALECTS = {"triton_gpu": "ttg", "triton_nvidia_gpu": "ttng"}
 
 
-def parse(text: str, fused: bool = False) -> Module:
+def parse(text: str, fused: Collection[str] = ()) -> Module:
     parser = _Parser()
     for line in text.splitlines():
         parser.read(line.strip())
     if parser.entry is None:
         raise Unsupported("a module with no kernel")
     for body in parser.functions.values():
-        if fused:
-            fusing.fuse_multiply_adds(body, {})
+        fusing.fuse_multiply_adds(body, fused, {})
         usage.count_uses(body)
     return Module(parser.entry, parser.functions, locations.places_in(text))
 

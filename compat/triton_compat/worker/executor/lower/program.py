@@ -1,5 +1,6 @@
 """Lowers a whole kernel: to one C function, which does the work of one program."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from triton_compat.worker.executor.errors import Unsupported
@@ -46,8 +47,8 @@ class Program:
     effects: Effects
 
 
-def lower(ir: str, fused: bool = False) -> Program:
-    """Raises Unsupported for IR that the executor cannot run."""
+def lower(ir: str, fused: Collection[str] = ()) -> Program:
+    """Raises Unsupported for IR that the executor cannot run. `fused` names the floats whose products are fused."""
     module = parser.parse(ir, fused)
     code = Emitter(module, HANDLERS)
     with code.charged_as_it_runs():

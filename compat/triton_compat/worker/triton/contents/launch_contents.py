@@ -36,6 +36,11 @@ def ir_of(binary: Binary, stage: str) -> str | None:
     return str(binary.code[stage]) if stage in binary.code else None
 
 
+def fused_halves(binary: Binary) -> tuple[str, ...]:
+    """Returns the 16-bit floats in which a binary fuses products into sums. One rounding of those can decide a test."""
+    return releases.FUSED_HALVES if binary.compiled.metadata.enable_fp_fusion else ()
+
+
 def source_files(binary: Binary) -> list[str]:
     """Returns where the kernel and those that it calls are now."""
     kernel = getattr(binary.compiled.src, "fn", None)
