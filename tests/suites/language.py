@@ -7,6 +7,7 @@ import triton.language as tl
 from packaging.version import Version
 from triton.language.extra.cuda import libdevice
 
+RELEASE = Version(triton.__version__).release
 close = torch.testing.assert_close
 
 
@@ -51,7 +52,7 @@ def test_a_half_product_is_rounded_unless_it_is_fused(dtype, fusion):
     multiply_and_add[(1,)](a, b, -rounded, target, enable_fp_fusion=fusion)
     lost_in_rounding = (a.float() * b.float() - rounded.float()).to(dtype)
     assert lost_in_rounding.any()
-    is_fused = fusion and (dtype is torch.float16 or Version(triton.__version__) >= Version("3.3"))
+    is_fused = fusion and (dtype is torch.float16 or RELEASE >= (3, 3))
     assert torch.equal(target, lost_in_rounding if is_fused else torch.zeros_like(a))
 
 
@@ -242,7 +243,7 @@ def through_block_pointers(source, target, rows, columns):
         block, out = tl.advance(block, (0, 16)), tl.advance(out, (0, 16))
 
 
-@pytest.mark.skipif(triton.__version__ >= "3.9", reason="block pointers were removed")
+@pytest.mark.skipif(RELEASE >= (3, 9), reason="block pointers were removed")
 def test_block_pointers():
     source, target = randn(40, 20), randn(20, 40)
     through_block_pointers[(1,)](source, target, 40, 20)
@@ -326,7 +327,7 @@ def from_a_tuple(pointers, sizes):
     tl.store(pointers[1] + at, tl.load(pointers[0] + at, mask=at < sizes[0]) * sizes[1] + sizes[2])
 
 
-@pytest.mark.skipif(triton.__version__ < "3.3", reason="needs tuples as arguments")
+@pytest.mark.skipif(RELEASE < (3, 3), reason="needs tuples as arguments")
 def test_tuples_and_masked_lanes():
     source, target = randn(10), randn(16)
     from_a_tuple[(1,)]((source, target), (10, 1, 3))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import triton
+from packaging.version import Version
 from triton.backends.nvidia import compiler as nvidia
 from triton.compiler.errors import CompileTimeAssertionFailure
 from triton.runtime import autotuner, build, cache, errors
@@ -29,7 +30,7 @@ LAUNCHER_PREAMBLE = 6
 LAUNCHER_IS_STRICT = "make_launcher" in DRIVER_GLOBALS
 """Up to 3.6 a launcher counts its arguments and checks their range. Later ones read only those that they need."""
 
-FUSED_HALVES = ("f16",) if triton.__version__.startswith(("3.0.", "3.1.", "3.2.")) else ("f16", "bf16")
+FUSED_HALVES = ("f16",) if Version(triton.__version__).release < (3, 3) else ("f16", "bf16")
 """The 16-bit floats that `enable_fp_fusion` reaches. Up to 3.2, bfloat16 arithmetic is inline assembly."""
 
 UNFIT: tuple[type[Exception], ...] = (errors.OutOfResources, CompileTimeAssertionFailure)
