@@ -6,6 +6,7 @@ import pytest
 from uv import find_uv_bin
 
 from projects import NEWEST, REPOSITORY, execute
+from triton_compat.common.uv import run as run_uv
 
 
 def uv(*arguments, cwd=None):
@@ -35,3 +36,9 @@ def test_init_example_and_run(project, built, kind):
     assert execute(command, "run", *one_test, cwd=project.root).code == 0
     assert set(project.outcomes().values()) == {"interpreted"}
     assert "Which Triton can I use?" in (project.root / "compat-report/index.html").read_text()
+
+
+def test_uv_finds_the_python_that_we_run_on_though_it_is_not_on_the_path(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    run_uv("venv", "--no-managed-python", "--python={}.{}".format(*sys.version_info), tmp_path / "venv")
+    assert f"home = {sys.base_prefix}/bin" in (tmp_path / "venv/pyvenv.cfg").read_text()

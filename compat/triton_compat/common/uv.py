@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -89,6 +90,8 @@ def _contents(files: list[Path]) -> list[str]:
 
 def _call(arguments: list[str | Path], stdin: str, cwd: Path | None, env: dict[str, str]) -> str:
     command = [find_uv_bin(), "--quiet", "--color=never", *arguments]
+    # uv looks for a Python on the path, and otherwise downloads one. The one that we run on need not be on the path.
+    env = env | {"PATH": os.pathsep.join([*os.get_exec_path(env), str(Path(sys.base_prefix, "bin"))])}
     done = subprocess.run(command, input=stdin, cwd=cwd, env=env, capture_output=True, text=True, errors="replace")
     if done.returncode == 0:
         return done.stdout
