@@ -38,6 +38,14 @@ def test_runs_elsewhere_on_what_was_compiled_ahead(host, project):
     assert project.matrix()["cells"][0]["cache"] == [1, 0]
 
 
+def test_a_path_among_pytests_arguments_chooses_tests(host, project):
+    test = project.root / "bundle/project/simple.py"
+    test.write_text(f"{test.read_text()}\ndef test_other():\n    pass\n")
+    assert host("--out=run", "--", "simple.py::test_other").code == 0
+    project.command("report", "run")
+    assert set(project.outcomes()) == {"test_other"}
+
+
 def test_an_edit_on_the_host_is_compiled_afresh(host, project):
     kernels = project.root / "bundle/project/kernels.py"
     kernels.write_text(kernels.read_text().replace("+ shift, mask=at < count)", "+ shift, mask=at < count) + 1"))

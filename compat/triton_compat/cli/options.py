@@ -53,7 +53,7 @@ class Which:
     test: Annotated[list[str] | None, Option(metavar="ID", help="Only this test; * is a wildcard. Repeatable.")] = None
 
     def selection(self, pytest_args: list[str] | None = None) -> Selection:
-        arguments, named_by_path = narrowing.without_paths(pytest_args or ())
+        arguments, named_by_path = narrowing.without_paths(pytest_args or (), Path())
         tritons = []
         for text in self.triton or ():
             tritons += parsed("triton", versions.triton_choices, text)

@@ -91,21 +91,22 @@ def _was_measured(result: Result) -> bool:
     return result.outcome is not Outcome.NOT_RUN or result.reason is Reason.OUT_OF_DATE
 
 
-def without_paths(arguments: Sequence[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def without_paths(arguments: Sequence[str], folder: Path) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Takes the files, folders and test ids out of pytest's arguments, and returns them as names for --test.
 
-    pytest would add them to each suite's own paths. Whatever may be an option's value stays where it is.
+    They start at `folder`. pytest would add them to each suite's own paths. What may be an option's value stays.
     """
     rest, names = [], []
     for before, argument in zip(("", *arguments), arguments, strict=False):
         may_be_a_value = before.startswith("-") and "=" not in before and not _FLAGS.fullmatch(before)
         file = TestId(argument).file
-        if may_be_a_value or argument.startswith("-") or not Path(file).exists():
+        path = folder / file
+        if may_be_a_value or argument.startswith("-") or not path.exists():
             rest.append(argument)
-        elif Path(file).is_dir():
-            names.append(os.path.relpath(Path(file, "*")))
+        elif path.is_dir():
+            names.append(os.path.relpath(path / "*", folder))
         else:
-            names.append(os.path.relpath(file) + argument.removeprefix(file))
+            names.append(os.path.relpath(path, folder) + argument.removeprefix(file))
     return tuple(rest), tuple(names)
 
 

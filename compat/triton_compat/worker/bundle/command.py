@@ -56,7 +56,7 @@ def _run(bundle: Path, given: argparse.Namespace) -> ExitCode:
         if importlib.util.find_spec(name) is None:
             raise CompatError(f"A bundle runs on its host's own {name}, and {sys.executable} has none.")
     whole = Manifest.load(bundle)
-    manifest = options.selected(whole, given)
+    manifest = options.selected(whole, given, bundle / whole.root)
     say(f"Mode {manifest.cells[0].cell.mode} (as bundled), engine bundle ({sys.executable})")
     default_out = explanation_folder.DEFAULT_OUT if given.explain else run_folder.DEFAULT_OUT
     fingerprint = bundle_folder.fingerprint(bundle, whole.files)

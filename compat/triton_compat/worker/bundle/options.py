@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from triton_compat.core.choosing import sharding
+from triton_compat.core.choosing import narrowing, sharding
 from triton_compat.core.errors import CompatError
 from triton_compat.core.model.cells import Cell
 from triton_compat.core.model.jobs import Suite
@@ -45,7 +45,7 @@ def _default_cache() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "triton-compat")
 
 
-def selected(manifest: Manifest, options: argparse.Namespace) -> Manifest:
+def selected(manifest: Manifest, options: argparse.Namespace, root: Path) -> Manifest:
     """Returns the manifest with only the releases and suites that were asked for, and with the options in its cells."""
     releases = [release.strip().removeprefix("v") for release in options.triton.split(",") if release.strip()]
     _require_held(releases, [bundled.cell.triton for bundled in manifest.cells])
@@ -61,7 +61,7 @@ def selected(manifest: Manifest, options: argparse.Namespace) -> Manifest:
         if not releases or bundled.cell.triton in releases:
             policy = replace(bundled.policy, suites_left_out=bundled.policy.suites_left_out + left_out)
             policy = replace(policy, shard=None if options.explain else options.shard or policy.shard)
-            cells.append(replace(bundled, cell=_with_options(bundled.cell, suites, options), policy=policy))
+            cells.append(replace(bundled, cell=_with_options(bundled.cell, suites, options, root), policy=policy))
     return replace(manifest, cells=tuple(cells), workload=replace(manifest.workload, suites=suites))
 
 
@@ -71,15 +71,16 @@ def _require_held(wanted: Sequence[str], held: Sequence[str]) -> None:
             raise CompatError(f"This bundle has no {name}. It has: {', '.join(held)}.")
 
 
-def _with_options(cell: Cell, suites: Sequence[Suite], options: argparse.Namespace) -> Cell:
+def _with_options(cell: Cell, suites: Sequence[Suite], options: argparse.Namespace, root: Path) -> Cell:
     checks = set(cell.checks) | {check for check in ("hunt", "vary", *GPU_CHECKS) if getattr(options, check)}
     if options.no_confirm:
         checks.discard("confirm")
-    tests = [options.explain] if options.explain else options.test
+    arguments, named_by_path = narrowing.without_paths(options.pytest_args, root)
+    tests = [options.explain] if options.explain else [*options.test, *named_by_path]
     return replace(
         cell,
         suites=tuple(suite.name for suite in suites),
         tests=tuple(tests or cell.tests),
-        pytest_args=(*cell.pytest_args, *options.pytest_args),
+        pytest_args=(*cell.pytest_args, *arguments),
         checks=tuple(sorted(checks)),
     )
