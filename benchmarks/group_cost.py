@@ -2,9 +2,11 @@
 
     python group_cost.py
 
-It makes up both projects, and runs them in cpu mode. Each figure is from a second run, with all caches warm.
+It makes up both projects, and runs them in cpu mode. The two sides take turns, so that a change in the
+machine's speed meets both. Each figure is the median of three runs, after one that warms all caches.
 """
 
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -52,11 +54,15 @@ def write_project(root: Path, test_file: str, files: int, modules: int = 0) -> P
     return root
 
 
-def warm_seconds(command: list[str], project: Path) -> float:
-    for _ in ("cold", "warm"):
-        began = time.monotonic()
-        subprocess.run(command, cwd=project, check=True, capture_output=True)
+def seconds(command: list[str], project: Path) -> float:
+    began = time.monotonic()
+    subprocess.run(command, cwd=project, check=True, capture_output=True)
     return time.monotonic() - began
+
+
+def warm_seconds(project: Path, *commands: list[str]) -> list[float]:
+    _cold, *rounds = ([seconds(command, project) for command in commands] for _ in range(4))
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
 def plain_pytest(bytecode: Path) -> list[str]:
@@ -72,10 +78,10 @@ def main() -> None:
         for files in (50, 250):
             test_file = TRIVIAL.replace("COUNT", str(5_000 // files))
             project = write_project(Path(work, str(files)), test_file, files, modules=2_000)
-            plain, ours = warm_seconds(plain_pytest(Path(work, "bytecode")), project), warm_seconds(RUN, project)
+            plain, ours = warm_seconds(project, plain_pytest(Path(work, "bytecode")), RUN)
             print(f"5,000 tests in {files} files: pytest {plain:.1f} s, we {ours:.1f} s, {ours / plain:.2f} times")
         project = write_project(Path(work, "launching"), LAUNCHING, files=40)
-        one, two = (warm_seconds(["taskset", "-c", cores, *RUN], project) for cores in ("0", "0,1"))
+        one, two = warm_seconds(project, ["taskset", "-c", "0", *RUN], ["taskset", "-c", "0,1", *RUN])
         print(f"800 launching tests in 40 files: one core {one:.1f} s, two {two:.1f} s, {one / two:.2f} times faster")
 
 

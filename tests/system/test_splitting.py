@@ -23,6 +23,8 @@ FILES = {
     "c": "def test_dies(): lib.os.abort()\ndef test_after_a_death(): pass",
     "d": "def test_needs_the_first_file(): assert lib.os.environ.get('LEFT')",
 }
+FINDS_NO_CACHE = "def test_cache_NAME(cache): assert cache.get('left', None) is None; cache.set('left', 1)"
+FILES |= {name: FINDS_NO_CACHE.replace("NAME", name) for name in "wxyz"}
 
 
 @pytest.fixture

@@ -44,9 +44,8 @@ class Books:
     def play(self, *events, batch=None, crowded=False, **death):
         """Lets a process send these events and die. Returns the batches that it leaves."""
         fields = {"status": 0, "overdue": False, "compiling": None, "limit": 3, "compile_limit": 60} | death
-        process = SimpleNamespace(
-            events=lambda: events, take_output=lambda: "", take_diagnostics=list, answer=bool, **fields
-        )
+        silence = SimpleNamespace(go_to_the_next_test=str, take=str, take_diagnostics=list)
+        process = SimpleNamespace(events=lambda: events, output=silence, answer=bool, **fields)
         attempt = Attempt(batch or self.first_batch, self.work, process)
         attempt.crowded = crowded
         attempt.follow()

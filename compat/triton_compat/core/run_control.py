@@ -96,7 +96,7 @@ class Run:
     def close(self) -> None:
         """Makes each cell describe all that it holds, and notes its gaps. It is for an interrupted run too."""
         asked = {cell.id: cell for cell in self._planned}
-        stored = list(run_folder.readable_columns(self.out))
+        stored = list(run_folder.readable_columns(self.out, with_inputs=False))
         shown = verdicts.all_marked([sharding.own_part(column) for column in stored])
         self._keeps_a_failure = verdicts.exit_code(shown) is ExitCode.FAILED
         self._as_asked = [_narrowed_to(asked[column.cell.id], column) for column in shown if column.cell.id in asked]
@@ -208,9 +208,10 @@ def close_unfinished(out: Path, cells: Sequence[Cell], reason: str) -> None:
     """Records why these cells got no further, except for those that their worker finished."""
     reason = excerpt(reason, MESSAGE_LIMIT)
     for cell in cells:
-        column = run_folder.read_column(run_folder.cell_folder(out, cell))
-        if column.status.state == "finished":
+        folder = run_folder.cell_folder(out, cell)
+        if run_folder.state_of(folder / run_folder.RECORD) == "finished":
             continue
+        column = run_folder.read_column(folder)
         if column.status.state == "planned":
             column = without_results(column, reason)
         status = replace(column.status, state="finished", problem=reason, reason=None)

@@ -58,10 +58,7 @@ def inputs_of(
     modules = frozenset(_module(path, outline, reads_docstrings) for path, outline in outlines.items())
     ran, looked_at = _positions(usage.lines, outlines), _positions(usage.heads, outlines)
     looked_at.update(_with_heads_within_reach(usage, outlines, names))
-    functions = set()
-    for path, position in ran | looked_at:
-        part = outlines[path].functions[position]
-        functions.add(Function(path, position, part.head, part.body if (path, position) in ran else ""))
+    functions = frozenset(_function(path, outlines[path], at, (path, at) in ran) for path, at in ran | looked_at)
     variables = usage.variables | {ALL_VARIABLES} if usage.is_partial else usage.variables
     # A file with no outline counts as text.
     files_read = {*usage.measured.files_read, *((path, setting.project.files[path]) for path in paths - set(outlines))}
@@ -73,7 +70,7 @@ def inputs_of(
         frozenset(checks),
         setting.others(with_test_files=listing is None),
         modules,
-        frozenset(functions),
+        functions,
         all_python=setting.all_python if usage.is_partial else "",
         files_read=frozenset(files_read),
         variables=frozenset((name, setting.variables.get(name, fingerprints.MISSING)) for name in variables),
@@ -99,6 +96,12 @@ def _with_heads_within_reach(usage: Usage, outlines: dict[str, Outline], names: 
 @cache
 def _module(path: str, outline: Outline, with_docstrings: bool) -> Module:
     return Module(path, outline.text, outline.top_level, outline.heads, outline.docstrings if with_docstrings else "")
+
+
+@cache
+def _function(path: str, outline: Outline, position: int, with_body: bool) -> Function:
+    part = outline.functions[position]
+    return Function(path, position, part.head, part.body if with_body else "")
 
 
 def _positions(lines: set[tuple[str, int]], outlines: dict[str, Outline]) -> set[tuple[str, int]]:

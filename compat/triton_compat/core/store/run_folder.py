@@ -69,6 +69,11 @@ def records(out: Path) -> list[Path]:
     return sorted(record for record in out.glob(f"cells/*/{RECORD}") if is_ours(record))
 
 
+def state_of(record: Path) -> str:
+    """Says how far a cell has got, without reading its results."""
+    return cell_json.parse(json.loads(record.read_bytes())).state
+
+
 def count_started(out: Path) -> int:
     """Counts the cells of a run that got further than being planned."""
     return sum(b'"state": "planned"' not in record.read_bytes() for record in records(out))
@@ -76,7 +81,7 @@ def count_started(out: Path) -> int:
 
 def has_results(out: Path, out_of_date_too: bool = True) -> bool:
     """Whether any test of a run has ended as something else than `not-run`."""
-    results = (result for column in readable_columns(out) for result in column.results)
+    results = (result for column in readable_columns(out, with_inputs=False) for result in column.results)
     return any(result.outcome is not Outcome.NOT_RUN and (out_of_date_too or not result.reason) for result in results)
 
 
@@ -124,7 +129,7 @@ def write_record(out: Path, column: Column, is_copy: bool = False) -> None:
     replace_file(cell_folder(out, column.cell) / RECORD, cell_json.render(column, is_copy))
 
 
-def read_column(folder: Path) -> Column:
+def read_column(folder: Path, with_inputs: bool = True) -> Column:
     """The one reader of a stored cell. Lost results only make it incomplete, since one file should not cost a report.
 
     It takes the types in cell.json on trust. For a run that may come from anywhere, the host checks them first.
@@ -141,11 +146,13 @@ def read_column(folder: Path) -> Column:
     if written > len(results) and not record.problem:
         problem = f"Its {JUNIT} lacks {written - len(results):,} of the {written:,} results that it held."
         record = replace(record, problem=problem)
-    return migration.upgraded(record.column(inputs_json.attached(results, folder / INPUTS), logs))
+    if with_inputs:
+        results = inputs_json.attached(results, folder / INPUTS)
+    return migration.upgraded(record.column(results, logs))
 
 
-def readable_columns(out: Path) -> Iterator[Column]:
+def readable_columns(out: Path, with_inputs: bool = True) -> Iterator[Column]:
     """Yields the cells of a run whose records are undamaged."""
     for record in records(out):
         with suppress(*_DAMAGE):
-            yield read_column(record.parent)
+            yield read_column(record.parent, with_inputs)

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from io import FileIO
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -17,6 +18,8 @@ from triton_compat.worker.protocol.configurations import Configuration, Tuning
 from triton_compat.worker.protocol.variations import Try
 
 NOTHING_HUNTED = Hunted(0, 0, 0)
+NEXT_TEST = b"\0triton-compat: next test\0"
+"""It stands in a process's output before each test's own."""
 
 
 class CannotRun(Exception):
@@ -77,8 +80,6 @@ class Ended:
 
 @dataclass(frozen=True)
 class Started:
-    """Once the supervisor answers, it takes all further output as this test's."""
-
     test: TestId
     xfail: str | None
     """The reason of its `xfail` marker, in case the process dies before it can report."""
@@ -237,19 +238,21 @@ class Channel:
         self._owner = os.getpid()
         self._lock = threading.RLock()
         self._measured: set[Measurement] = set()
+        self._output = FileIO(os.dup(1), "w") if connection else None  # A test may redirect the usual one.
 
     def send(self, event: Event) -> None:
-        if (
-            self._connection is None or os.getpid() != self._owner
-        ):  # A test has forked, and its child must not speak for it.
+        # If a test has forked, its child must not speak for it.
+        if self._connection is None or os.getpid() != self._owner:
             return
         with self._lock:
             for stream in (sys.__stdout__, sys.__stderr__):
                 if stream and not stream.closed:
                     stream.flush()
+            if self._output and isinstance(event, Started):
+                self._output.write(NEXT_TEST)
             self._connection.send(event)
 
-    def ask(self, event: Started | Collected | Ended) -> Any:
+    def ask(self, event: Collected | Ended) -> Any:
         """Sends an event, and waits for the supervisor's answer."""
         with self._lock:
             self.send(event)

@@ -78,7 +78,7 @@ class Attempt:
 
     def conclude(self) -> list[Batch]:
         """Once the process has ended, returns the batches that take up what it left, and those that are due now."""
-        rest = self._rest(self.process.take_output())
+        rest = self._rest(self.process.output.take())
         # A screening starts its tests again, and a hunt or a variation is started again. So their use is seen there.
         trial = self.batch.trial
         if not (self._usage.is_partial and (self._screening or trial.hunts or trial.varies)):
@@ -125,10 +125,8 @@ class Attempt:
                 self._pending = dict.fromkeys(self.batch.tests or ())
                 self.process.answer(self.batch.sequence or self.batch.tests)
             case Started(test, xfail):
-                self.work.ledger.log(self.process.take_output())
-                self.process.take_diagnostics()
+                self.work.ledger.log(self.process.output.go_to_the_next_test())
                 self._running, self._usage = _Running(test, xfail), replace(self._usage, is_partial=True)
-                self.process.answer(None)
             case Failing(result) if self._running:
                 self._running.first_failure = self._running.first_failure or result
             case Hunting() if self._running:
@@ -150,7 +148,7 @@ class Attempt:
                 self._note_ending(event)
 
     def _note_ending(self, ending: Finished) -> None:
-        outputs = (ending.result.output, self.process.take_output().strip())
+        outputs = (ending.result.output, self.process.output.take().strip())
         result = replace(ending.result, output="\n".join(output for output in outputs if output))
         if self._running:
             self._settle(self._running, replace(ending, result=result))
@@ -206,7 +204,7 @@ class Attempt:
     def _settle(self, running: _Running, ending: Finished) -> None:
         result, self._running = ending.result, None
         if result.outcome is Outcome.COMPILE_ERROR or result.died_compiling:
-            result = _with_diagnostics(result, self.process.take_diagnostics())
+            result = _with_diagnostics(result, self.process.output.take_diagnostics())
         self._log(result)
         self._earlier_tests.append(running.test)
         if running.test not in self._pending:  # It only led up to the tests of this batch.

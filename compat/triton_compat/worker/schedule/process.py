@@ -1,7 +1,6 @@
 """One forked pytest process, as its supervisor sees it: its events, its output, its time limits and its death."""
 
 import os
-import re
 import signal
 import sys
 import time
@@ -12,7 +11,6 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-from triton_compat.core.model.results import OUTPUT_LIMIT
 from triton_compat.worker.protocol.batches import Files
 from triton_compat.worker.protocol.children import die_with_parent
 from triton_compat.worker.protocol.events import (
@@ -26,34 +24,27 @@ from triton_compat.worker.protocol.events import (
     Forked,
     Started,
 )
+from triton_compat.worker.schedule.output import Output
 
 COMPILE_LIMIT = 600.0
 IMPORT_LIMIT = 120.0
 SECONDS_TO_DIE = 1.0
-KEPT_OUTPUT_BYTES = OUTPUT_LIMIT // 2
-# Reading is bounded, so that endless printing cannot hold up the deadlines.
-MOST_READS_AT_ONCE = 64
-MOST_DIAGNOSTICS = 3
-LONGEST_DIAGNOSTIC = 1000
-# The compiler's C++ prints these, and then so much IR that they are no longer in the end of the output.
-_DIAGNOSTIC = re.compile(rb"Assertion .* failed|LLVM ERROR: |UNREACHABLE|: error: ")
 
 
 class Process:
     def __init__(self, body: Callable[[Connection], None], timeout: float) -> None:
         """Forks, and runs `body` in the child. `timeout` is the limit for each test, apart from compiling."""
         self._connection, child_connection = Pipe()
-        self._output, child_output = os.pipe()
+        output, child_output = os.pipe()
         sys.stdout.flush()
         self.pid = os.fork()
         if self.pid == 0:
             _become_child(body, child_connection, child_output)
         child_connection.close()
         os.close(child_output)
-        os.set_blocking(self._output, False)
 
-        self.handles = {self._connection.fileno(), self._output}
-        """The open pipes from the process, for the supervisor to wait on."""
+        self.output = Output(output)
+        self._has_hung_up = False
         self.overdue = False
         self.status: int | None = None
         """How its batch ended."""
@@ -67,9 +58,13 @@ class Process:
         self._compiles: list[str] = []
         self._own_deadlines: list[tuple[float, float]] = []
         """For each compile that is under way, when it is overdue, and the seconds that it was given."""
-        self._output_tail = b""
-        self._diagnostics: list[bytes] = []
         self._allow(max(timeout, IMPORT_LIMIT))
+
+    @property
+    def handles(self) -> list[int]:
+        """The open pipes from the process, for the supervisor to wait on."""
+        have_ended = {self._connection.fileno(): self._has_hung_up, self.output.pipe: self.output.has_ended}
+        return [handle for handle, has_ended in have_ended.items() if not has_ended]
 
     @property
     def compiling(self) -> str | None:
@@ -79,7 +74,7 @@ class Process:
     def events(self) -> Iterator[Event]:
         """Yields all that has happened since the last call. Once `status` is set, nothing more will."""
         exited = os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-        self._read_output()
+        self.output.read()
         while event := self._receive():
             self._move_deadline(event)
             if isinstance(event, Forked):
@@ -112,18 +107,6 @@ class Process:
         self._allow(max(self._timeout, IMPORT_LIMIT))
         self.answer(files)
 
-    def take_output(self) -> str:
-        """Returns the end of what it printed since the last call."""
-        self._read_output()
-        tail, self._output_tail = self._output_tail, b""
-        return tail.decode(errors="replace")
-
-    def take_diagnostics(self) -> list[str]:
-        """Returns the first lines since the last call in which a compiler said what it could not do."""
-        self._read_output()
-        lines, self._diagnostics = self._diagnostics, []
-        return [line.decode(errors="replace").strip() for line in lines]
-
     def kill(self) -> None:
         """Kills the process and whatever it started."""
         for kill, target in ((os.kill, self.pid), (os.killpg, self.pid), (os.killpg, self._at_work)):
@@ -136,31 +119,14 @@ class Process:
         if self.is_alive:
             self.kill()
         self._connection.close()
-        os.close(self._output)
+        os.close(self.output.pipe)
 
     def _receive(self) -> Event | None:
         try:
             return self._connection.recv() if self._connection.poll() else None
         except (EOFError, OSError):
-            self.handles.discard(self._connection.fileno())
+            self._has_hung_up = True
             return None
-
-    def _read_output(self) -> None:
-        with suppress(BlockingIOError):
-            for _ in range(MOST_READS_AT_ONCE):
-                chunk = os.read(self._output, 1 << 16)
-                if not chunk:
-                    self.handles.discard(self._output)
-                    return
-                self._note_diagnostics(chunk)
-                self._output_tail = (self._output_tail + chunk)[-KEPT_OUTPUT_BYTES:]
-
-    def _note_diagnostics(self, chunk: bytes) -> None:
-        # A line may be printed in pieces, so the unfinished line before this chunk is read again.
-        text = self._output_tail.rpartition(b"\n")[2] + chunk
-        for line in text.split(b"\n")[:-1]:
-            if len(self._diagnostics) < MOST_DIAGNOSTICS and _DIAGNOSTIC.search(line[:LONGEST_DIAGNOSTIC]):
-                self._diagnostics.append(line[:LONGEST_DIAGNOSTIC])
 
     def _allow(self, seconds: float) -> None:
         self.limit, self._deadline = seconds, time.monotonic() + seconds

@@ -110,7 +110,7 @@ class SuiteWork:
         """A result rests on all that any of its trials used."""
         files = set(groups.files_of(batch.tests or ()))
         for group in self._groups.values():
-            if not files.isdisjoint(test.file for test in group.tests):
+            if not files.isdisjoint(group.batch.group or groups.files_of(group.tests)):
                 group.usage.add(usage)
 
     def after(self, ended: Batch) -> list[Batch]:

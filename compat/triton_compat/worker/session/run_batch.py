@@ -3,6 +3,7 @@
 import faulthandler
 import os
 import pickle
+import shutil
 import signal
 import sys
 from importlib import import_module, invalidate_caches
@@ -63,13 +64,16 @@ def run(job: Job, batch: Batch, connection: Connection) -> None:
         watching.pipeline.add(surveyor := Surveyor(job, batch, collection.ids))
         plugins.append(surveyor)
 
+    pytests_cache = Path(job.run.control, f"pytest-{os.getpid()}")
+
     def enter_a_fork(files: Files | None) -> None:
+        shutil.rmtree(pytests_cache, ignore_errors=True)  # It holds what the template's earlier groups left.
         collection.files = files or collection.files
         watching.pipeline.device.enter_a_fork()
 
     if batch.first_files:
         plugins.append(TemplatePlugin(job.root, batch.first_files, channel, watching.usage.gather, enter_a_fork))
-    arguments = _pytest_arguments(job, batch)
+    arguments = _pytest_arguments(job, batch, pytests_cache)
     if batch.suite.is_script:
         script = ScriptPlugin(job.root, batch.suite)
         plugins, arguments = [*plugins, script], [*script.options(), *arguments]
@@ -129,7 +133,7 @@ def _import_triton(job: Job, batch: Batch) -> None:
         import_module("triton")
 
 
-def _pytest_arguments(job: Job, batch: Batch) -> list[str]:
+def _pytest_arguments(job: Job, batch: Batch, cache: Path) -> list[str]:
     return [
         f"--rootdir={job.root}",
         "--continue-on-collection-errors",
@@ -137,7 +141,7 @@ def _pytest_arguments(job: Job, batch: Batch) -> list[str]:
         # The supervisor does the capturing, so that output survives a crash and takes bounded memory.
         "--capture=no",
         *("--tb=short", "--no-summary", "--color=no", "--verbosity=-2"),
-        *("-o", f"cache_dir={job.run.control}/pytest-{os.getpid()}"),
+        *("-o", f"cache_dir={cache}"),
         *batch.suite.select,
         *batch.seat.cell.pytest_args,
         *(str(Path(job.root, path)) for path in batch.suite.paths),

@@ -28,7 +28,6 @@ class RunningPlugin:
     ) -> None:
         self._batch, self._ids, self._send, self._instruments = batch, ids, channel.send, watching
         self._device, self._referee = watching.pipeline.device, watching.referee
-        self._ask = channel.ask
         self._test, self._is_running = TestId(), False
         self._phases: list[Finished] = []
         self._doubt = ""
@@ -39,7 +38,7 @@ class RunningPlugin:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
         self._test, self._phases, self._doubt = self._ids[item], [], ""
-        self._ask(Started(self._test, items.xfail_reason(item)))
+        self._send(Started(self._test, items.xfail_reason(item)))
         self._is_running = True
         self._instruments.forget()
         began = time.monotonic()
@@ -155,8 +154,8 @@ class RunningPlugin:
         if tampering := self._instruments.tampering():
             ending = phases.overruled(ending, tampering)
         ending = self._instruments.pipeline.amended(ending)
-        result = replace(ending.result, seconds=seconds, control=items.control_outcomes(item))
-        result = replace(result, is_script=self._batch.suite.is_script)
+        control, is_script = items.control_outcomes(item), self._batch.suite.is_script
+        result = replace(ending.result, seconds=seconds, control=control, is_script=is_script)
         if result.outcome not in FAILURES:
             result = replace(result, swallowed=self._swallowed_error(), doubt=self._doubt or result.doubt)
         if not self._batch.suite.poison:

@@ -46,7 +46,7 @@ class VaryingPlugin:
             threading.Thread(target=_end_past, args=[own_memory() + MOST_MEMORY_AT_SCALE], daemon=True).start()
         for item in session.items:
             test = self._ids[item]
-            self._channel.ask(Started(test, xfail=None))
+            self._channel.send(Started(test, xfail=None))
             if isinstance(item, pytest.Function):
                 self._vary(Subject(item), self._batch.orders[test])
             self._channel.send(Finished(Result(self._batch.suite.name, test, Outcome.PASSED)))

@@ -10,6 +10,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 import torch
+from _pytest.logging import catching_logs
 
 # Python has set 0, 1, 2 and 5 aside for debuggers, coverage, profilers and optimisers.
 TOOL_ID = 4
@@ -86,6 +87,9 @@ class ProfiledCalls(Calls):
             return stock_register(tensor, self._watching_its_thread(hook))
 
         torch.Tensor.register_hook = register_hook
+        # Several times in each test, pytest visits all of torch's loggers. That is half of a short test's calls.
+        for name in ("__enter__", "__exit__"):
+            setattr(catching_logs, name, self.paused()(getattr(catching_logs, name)))
 
     @contextmanager
     def paused(self) -> Iterator[None]:
