@@ -98,8 +98,9 @@ def test_carries_what_git_ignores_and_says_what_is_missing(project, torch_python
     files = {".gitignore": "golden/\n_version.py", "_version.py": "", "golden/a.txt": "wrong", ".slow": "yes"}
     for name, text in (files | {"test_golden.py": NEEDS_IGNORED_FILES}).items():
         project.write(name, text)
-    done = project.command("bundle", "../bundle", "--mode=cpu")
+    done = project.command("bundle", "../bundle", "--mode=cpu", "--vary")
     assert "cannot travel: .slow" in done.err
+    assert "could judge no variation" not in done.err
     assert "test_golden.py::test_slow (timed-out" in done.out.splitlines()[-1]
 
     project.write("golden/b.txt", "right")

@@ -6,7 +6,7 @@ A kernel that is missed here is compiled on the GPU host. That is slower, and th
 import json
 import tempfile
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from triton_compat.common.console import complain
@@ -132,7 +132,8 @@ def _compile(plan: Plan, engine: Engine, files: dict[PlannedCell, Path], jobs: i
     for planned, file in files.items():
         column = columns[planned.cell.id]
         receipt = receipts[column.cell.id] = _receipt(column, seconds_for_each, used[file.parent])
-        if reason := verdicts.incomplete(column):
+        # A dry run judges no launch and no variation, so no check is owed.
+        if reason := verdicts.incomplete(replace(column, cell=replace(column.cell, checks=()))):
             complain(f"{column.cell.id} is not all compiled ahead: {excerpt(reason, COMPLAINT_LIMIT)}")
         # Another try may get further than one that ran out of time, so that one leaves no receipt.
         elif not any(result.outcome is Outcome.TIMED_OUT for result in _cut_short(column)):
