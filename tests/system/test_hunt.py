@@ -67,6 +67,16 @@ def test_a_script_has_the_wrong_build_and_nothing_of_ours(project):
     assert "triton_compat" not in script
 
 
+def test_a_neighbours_script_holds_its_repeated_tensors_once(project, tmp_path):
+    (finding,) = findings_of(project, "test_wrong_only_with_a_large_tile")
+    user = Project(tmp_path / "user")
+    shutil.copytree((project.root / "compat-report" / finding["script"]).parent, user.root, dirs_exist_ok=True)
+    one_padded_tensor = 64 * 64 * 4
+    assert sum(file.stat().st_size for file in user.root.glob("*.pt")) < one_padded_tensor
+    user.configure(suites={"download": {"script": "repro.py"}}).run()
+    assert [(one["outcome"], one["launches"]) for one in user.results().values()] == [("interpreted", 1)]
+
+
 def test_a_number_that_shapes_no_tile_is_left_alone(project):
     hunted = project.results()["test_a_loop_that_reads_its_own_stores_has_its_stages_pinned"]["hunted"]
     other_warps = 3

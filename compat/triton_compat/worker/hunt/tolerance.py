@@ -31,6 +31,12 @@ class Expectation:
     """As float64 or int64. A float is NaN where nothing can be said."""
     allowed: float
 
+    def up_to_the_last_change(self, before: Any) -> Any:
+        """Leaves out the values at the end which the storage holds already."""
+        held = _numbers(self.buffer, before)
+        changes = ((self.values != held) & (self.values.isfinite() | held.isfinite())).nonzero()
+        return self.values[: int(changes[-1]) + 1 if len(changes) else 0].clone()
+
 
 @dataclass(frozen=True)
 class Gap:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -11,6 +12,7 @@ from triton_compat.core.safe_text import counted
 from triton_compat.core.store.explanation_folder import EXPECTED, INPUTS, SCRIPT
 from triton_compat.core.system import atomic
 from triton_compat.worker.hunt.cross_check import Miscompile
+from triton_compat.worker.hunt.neighbours import MOST_REPEATS
 from triton_compat.worker.hunt.specimen import Specimen
 from triton_compat.worker.launches.values import Call
 from triton_compat.worker.protocol.configurations import Configuration
@@ -93,6 +95,20 @@ def save_script(call: Call, miscompile: Miscompile, folder: Path) -> None:
     addresses = [storage.data_ptr() for storage in storages]
     inputs = [miscompile.inputs.get(storage.data_ptr(), as_bytes(storage)).cpu() for storage in storages]
     folder.mkdir(parents=True, exist_ok=True)
-    torch.save(inputs, folder / INPUTS)
-    torch.save({addresses.index(address): one.values for address, one in expectations.items()}, folder / EXPECTED)
+    expected = {
+        addresses.index(address): one.up_to_the_last_change(miscompile.inputs[address])
+        for address, one in expectations.items()
+    }
+    torch.save([_as_repeats(content) for content in inputs], folder / INPUTS)
+    torch.save(expected, folder / EXPECTED)
     (folder / SCRIPT).write_text(text, "utf-8")
+
+
+def _as_repeats(content: Any) -> Any:
+    """A neighbour's storage is many copies of the test's. Of an expanded tensor, torch saves only one."""
+    for repeats in range(MOST_REPEATS, 1, -1):
+        if len(content) % repeats == 0:
+            rows = content.view(repeats, len(content) // repeats)
+            if torch.equal(rows[1:], rows[:-1]):
+                return rows[0].clone().expand_as(rows)
+    return content

@@ -22,7 +22,8 @@ import triton.language as tl
 {kernels}
 
 def tensors_in(file):
-    memory = [content.cuda() for content in torch.load(Path(__file__).with_name(file), weights_only=True)]
+    contents = torch.load(Path(__file__).with_name(file), weights_only=True)
+    memory = [content.flatten().cuda() for content in contents]
 
     def view(number, dtype, shape, strides, offset):
         return torch.empty(0, dtype=dtype, device="cuda").set_(memory[number].untyped_storage(), offset, shape, strides)
@@ -51,11 +52,19 @@ LIKE_A_GOOD_RELEASE = """if Path(__file__).with_name("{expected}").exists():
 """
 WITHIN_BOUNDS = """expected_file = Path(__file__).with_name("{expected}")
 expectations = torch.load(expected_file, map_location="cpu", weights_only=True)
+untouched = tensors_in("{inputs}")
+
+
+def memory_behind(tensor, dtype):
+    return torch.empty(0, dtype=dtype, device="cuda").set_(tensor.untyped_storage()).cpu()
+
+
 for number, position, dtype, allowed in {outputs}:
-    # This is all the memory behind an output. Nothing is expected where the file has a NaN.
-    memory = torch.empty(0, dtype=dtype, device="cuda").set_(tensors[position].untyped_storage())
-    expected = expectations[number]
-    actual, is_known = memory.cpu().to(expected.dtype), expected.isfinite()
+    # The file has the start of an output's memory, and the rest must stay as it was. A NaN allows anything.
+    start = expectations[number]
+    rest = memory_behind(untouched[position], dtype)[len(start) :]
+    expected = torch.cat([start, rest.to(start.dtype)])
+    actual, is_known = memory_behind(tensors[position], dtype).to(start.dtype), expected.isfinite()
     torch.testing.assert_close(actual[is_known], expected[is_known], rtol=0, atol=allowed)
 print("right")
 """
@@ -111,7 +120,7 @@ def _check(writer: "_Writer", bounds: Bounds | None) -> str:
         number = list(writer.storages).index(address)
         position = next(at for at, view in enumerate(writer.views) if view.startswith(f"view({number},"))
         outputs.append((number, position, bounds.dtypes[address], allowed))
-    return WITHIN_BOUNDS.format(expected=EXPECTED, outputs=outputs)
+    return WITHIN_BOUNDS.format(inputs=INPUTS, expected=EXPECTED, outputs=outputs)
 
 
 @dataclass
