@@ -76,11 +76,12 @@ class Cause:
     @property
     def remedies(self) -> tuple[Remedy, ...]:
         """Returns those that hold for each of its findings."""
-        return tuple(
-            remedy
-            for remedy in (self.finding.remedies if self.finding else ())
-            if all(remedy in finding.remedies for finding in self.findings)
-        )
+        return _shared_remedies(self.findings)
+
+    def remedies_of(self, build: str) -> tuple[Remedy, ...]:
+        """Returns the further ones that hold for one of its `builds`."""
+        own = [finding for finding in self.findings if first_line(finding.message) == build]
+        return tuple(remedy for remedy in _shared_remedies(own) if remedy not in self.remedies)
 
     @property
     def blame(self) -> str:
@@ -246,3 +247,8 @@ def _summary(result: Result, known: bool) -> str:
     if known and result.known:
         return result.known
     return first_line(result.message)[:LONGEST_SUMMARY] or "No message."
+
+
+def _shared_remedies(found: Sequence[Finding]) -> tuple[Remedy, ...]:
+    offered = dict.fromkeys(remedy for finding in found for remedy in finding.remedies)
+    return tuple(remedy for remedy in offered if all(remedy in finding.remedies for finding in found))
