@@ -24,12 +24,16 @@ known:
     triton: ">=3.5,<3.7"
     mode: gpu
     outcome: miscompile
-    reason: ptxas's optimiser miscompiles the merge at 128 splits. The hunt also reaches that build from smaller ones.
+    reason: ptxas's optimiser miscompiles the merge with a tile of 128 splits. The hunt reaches that from smaller tiles.
   - tests: "*::test_fused_projection[*"
     triton: ">=3.7.1,<3.10"
     mode: gpu
     outcome: miscompile
     reason: With wider heads or more warps than the tests use, the pipelined dot gives wrong numbers that vary from run to run.
+  - tests: "*::test_fused_projection[tokens1-inline]"
+    triton: "<3.5"
+    outcome: input
+    reason: Before Triton 3.5, `tl.dot` refuses a head of under 16 columns.
   - tests: "*::test_decode[*"
     triton: ">=3.3,<3.4"
     outcome: compile-error

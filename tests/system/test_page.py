@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from browsing import PHONE, copied, leaves
 from made_up import PUBLISHED, column, result, run
-from projects import REPOSITORY, execute
+from projects import execute
 from triton_compat.core.model.coverage import JitFunction
 from triton_compat.core.model.results import Finding, Hunted, Kernel, Origin
 
@@ -51,7 +51,7 @@ def eventful(cli, tmp_path, publish):
 
 def test_the_answer_comes_first_even_without_javascript(visit, gpu_report):
     page = visit(gpu_report, java_script_enabled=False)
-    expect(page.locator(".verdict")).to_have_text("Every suite works on 3.0.0 to 3.2.0, 3.4.0, 3.7.0 to 3.9.0.")
+    expect(page.locator(".verdict")).to_have_text("Every suite works on 3.0.0 to 3.2.0, 3.4.0, 3.7.0.")
     expect(page.locator("#specifier")).to_be_in_viewport()
     expect(page.locator("#specifier")).to_contain_text("!=3.5.0,!=3.5.1,!=3.6.0")
 
@@ -159,16 +159,26 @@ def test_a_kernels_registers_span_all_its_launches(visit, gpu_report):
     expect(merge.locator(".registers")).to_have_text("21 to 255 registers")
     merge.locator("summary").click()
     expect(merge.locator("optgroup option")).to_have_count(33)
-    expect(merge.locator("optgroup[label^=Failing] option")).to_have_count(12)
+    expect(merge.locator("optgroup[label^=Failing] option")).to_have_count(13)
     merge.locator("select").select_option(label="test_merge[splits128-live2-head128-bf16-warps2-inline]")
     expect(merge.locator("tr", has_text="3.5.1").locator("td").first).to_have_text("32")
 
 
-def test_the_stored_hunt_shows_a_miscompile_behind_a_passing_test(visit, cli, tmp_path):
-    cli("report", REPOSITORY / "docs/gpu-hunt", "--out=hunt")
-    page = visit(tmp_path / "hunt")
-    expect(page.locator(".verdict")).to_have_text("What was tested works on 3.9.0.")
-    expect(page.locator(".causes li").first).to_contain_text("4 tests of split_reduce, with 1 passing all the same")
+def test_the_stored_run_shows_a_miscompile_behind_a_passing_test_with_its_download(visit, gpu_report):
+    page = visit(gpu_report)
+    cause = page.locator(".causes li", has_text="a tile of 128 splits")
+    expect(cause).to_contain_text("1 test of split_reduce, with 1 passing all the same")
+    cause.get_by_role("link").first.click()
+    expect(page.locator("#detail")).to_contain_text("num_warps=4")
+    assert (gpu_report / page.get_by_role("link", name="Download a standalone script").get_attribute("href")).is_file()
+
+
+def test_a_cause_with_several_builds_folds_them_and_says_what_avoids_each(visit, gpu_report):
+    cause = visit(gpu_report).locator(".causes li", has_text="the pipelined dot")
+    build = cause.locator("p", has_text="SPELLING=inline, MASK_TABLE=True, num_warps=8")
+    expect(build).to_be_hidden()
+    cause.locator("summary").click()
+    expect(build.locator("code").filter(visible=True)).to_have_text(["num_warps=4", "num_stages=1"])
 
 
 def test_hostile_text_stays_text(visit, publish):
@@ -201,9 +211,10 @@ def test_no_two_kinds_of_evidence_share_a_sign(visit, cli, tmp_path):
 
 def test_backticks_in_a_reason_are_shown_as_code(visit, gpu_report):
     page = visit(gpu_report)
-    page.locator(".causes a", has_text="unpacking a tuple").click()
-    for place in (".causes a", "#detail p"):
-        expect(page.locator(f"{place} code")).to_have_text('peak, mass = -float("inf"), 0.0')
+    cause = page.locator(".causes a", has_text="unpacking a tuple")
+    cause.click()
+    for place in (cause, page.locator("#detail p")):
+        expect(place.locator("code")).to_have_text('peak, mass = -float("inf"), 0.0')
 
 
 def test_no_release_wraps_alone_and_no_label_runs_into_another(visit, gpu_report):

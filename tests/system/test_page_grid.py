@@ -104,13 +104,13 @@ def test_keyboard_alone_opens_and_closes_a_result(visit, small):
 
 def test_a_groups_mark_leads_to_the_results_that_it_counts(visit, gpu_report):
     page = visit(gpu_report)
-    for group in ("test_merge", "split_reduce"):
+    for group, release in (("test_merge", "3.5.1"), ("split_reduce", "3.6.0")):
         page.locator("#grid tbody tr", has_text=group).first.locator(".mark", has_text="! 3").last.click()
-        expect(page.locator("#count")).to_have_text("3 of 81 tests")
+        expect(page.locator("#count")).to_have_text("3 of 84 tests")
         expect(page.locator("#grid .leaf :focus")).to_have_class("mark known")
-        expect(page.locator("#grid .chosen")).to_contain_text("3.5.1")
+        expect(page.locator("#grid .chosen")).to_contain_text(release)
         page.go_back()
-        expect(page.locator("#count")).to_have_text("81 tests")
+        expect(page.locator("#count")).to_have_text("84 tests")
 
 
 def test_back_after_close_does_not_open_the_result_again(visit, small):
@@ -187,7 +187,7 @@ def test_no_filter_is_hidden_and_an_empty_grid_says_why(visit, gpu_report):
     chip(page, "3.5.1").click()
     expect(page.locator("#scopes button")).to_have_text(["suite split_reduce", "Triton 3.5.1"])
     page.locator("#scopes button").last.click()
-    expect(page.locator("#count")).to_have_text("12 of 81 tests")
+    expect(page.locator("#count")).to_have_text("13 of 84 tests")
     page.get_by_role("searchbox").fill("test_rotate")
     expect(page.locator("#scopes button")).to_have_count(0)
     expect(page.locator("#empty")).to_contain_text("No test matches “test_rotate” with these filters.")

@@ -16,7 +16,7 @@ from triton_compat.report.answer import Answer
 from triton_compat.report.html import page_kernels
 from triton_compat.runs import history, loading, merging
 
-FIRST_FORMAT = REPOSITORY / "docs"
+FIRST_FORMAT = REPOSITORY / "tests/frozen/on-a-gpu"
 WRONG = Finding("miscompile", "merge", "merge with SPLITS=128 is miscompiled.", build="b128", reached_by="hunt")
 
 
@@ -25,9 +25,7 @@ def hunted(name, *findings, **fields):
 
 
 def first_stored(*runs):
-    return Answer(
-        verdicts.all_marked(merging.merge(one for name in runs for one in loading.read(FIRST_FORMAT / f"gpu-{name}")))
-    )
+    return Answer(verdicts.all_marked(merging.merge(one for name in runs for one in loading.read(FIRST_FORMAT / name))))
 
 
 def test_a_test_that_launches_a_wrong_build_shows_it_and_makes_it_reached():
@@ -70,7 +68,8 @@ def test_a_stored_hunt_says_first_who_reaches_each_build():
 
 
 def test_a_compile_error_counts_only_against_its_own_kernel():
-    rows = {row.name: row.support for row in page_kernels.collect(first_stored("run"), []).launched}
+    answer = Answer(loading.load(REPOSITORY / "docs/gpu-run"))
+    rows = {row.name: row.support for row in page_kernels.collect(answer, []).launched}
     assert rows["_attend_split"].standings["3.3.0"] is Standing.FAILS
     assert rows["_merge"].standings["3.3.0"] is Standing.WORKS
 

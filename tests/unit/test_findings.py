@@ -1,6 +1,7 @@
 """Tests what races and miscompiles do to verdicts, `check`, `diff`, history, merging and each form of the report."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -224,13 +225,14 @@ def test_every_form_tells_of_the_hunt_and_its_findings(cli, tmp_path):
 
 
 def test_the_stored_hunt_shows_its_findings_and_catches_its_control(cli, tmp_path):
-    assert cli("report", REPOSITORY / "docs/gpu-hunt", "--out", tmp_path / "hunt").code == 0
+    assert cli("report", REPOSITORY / "docs/gpu-run", "--out", tmp_path / "hunt").code == 0
     findings = json.loads((tmp_path / "hunt/matrix.json").read_text())["findings"]
-    assert {(finding["cell"], finding["kernel"]) for finding in findings} == {
-        ("triton-3.5.1-gpu", "_merge"),
-        ("triton-3.5.1-gpu", "add_partial_sums"),
-        ("triton-3.9.0-gpu", "add_partial_sums"),
-    }
+    with_a_script = defaultdict(list)
+    for finding in findings:
+        if finding["script"]:
+            with_a_script[finding["kernel"]].append(finding["cell"].split("-")[1])
+    assert len(with_a_script.pop("add_partial_sums")) == 13
+    assert with_a_script == {"_merge": ["3.5.0", "3.5.1", "3.6.0"], "_project_and_rotate": ["3.7.1", "3.8.0", "3.9.0"]}
 
 
 def test_a_hunt_that_checked_no_launch_is_incomplete(cli, tmp_path):

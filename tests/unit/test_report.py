@@ -25,7 +25,7 @@ def matrix_in(folder):
 def test_the_stored_gpu_run_renders_and_fits_the_schema(cli, tmp_path):
     done = cli("report", REPOSITORY / "docs/gpu-run")
     assert done.code == 0
-    assert 'Every suite works on "triton>=3.0.0,<=3.9.0,!=3.3.0,!=3.3.1,!=3.5.0,!=3.5.1,!=3.6.0"' in done.out
+    assert 'Every suite works on "triton>=3.0.0,<=3.7.0,!=3.3.0,!=3.3.1,!=3.5.0,!=3.5.1,!=3.6.0"' in done.out
     schema = json.loads((tmp_path / "compat-report/matrix.schema.json").read_text())
     jsonschema.validate(matrix_in(tmp_path), schema)
 
@@ -149,7 +149,7 @@ def test_a_cell_that_lost_results_is_incomplete(cli, tmp_path):
     document.write(folder / "junit.xml")
     done = cli("check", "run", "--declared===3.5.1")
     assert done.code == 3
-    assert f"lacks {len(failing)} of the 81 results" in done.text
+    assert f"lacks {len(failing)} of the 84 results" in done.text
 
 
 def test_a_lost_import_error_is_noticed_though_it_was_never_collected(cli, tmp_path):
