@@ -8,9 +8,9 @@ from made_up import column, result, run
 from projects import REPOSITORY
 from triton_compat.analysis import causes
 from triton_compat.analysis.support import Standing
-from triton_compat.core.model import verdicts
+from triton_compat.core.model import variations, verdicts
 from triton_compat.core.model.cells import Known
-from triton_compat.core.model.results import Finding, Hunted, Kernel
+from triton_compat.core.model.results import Finding, Hunted, Kernel, Varied
 from triton_compat.report import since_last_run
 from triton_compat.report.answer import Answer
 from triton_compat.report.html import page_kernels
@@ -132,3 +132,13 @@ def test_the_newest_format_opens_whole(tmp_path):
     assert all(any(getattr(one, field) for one in results) for field in ("varied", "tuned", "sound_builds"))
     again = loading.read(run(tmp_path, *columns))
     assert [one.varied for cell in again for one in cell.results] == [one.varied for one in results]
+
+
+def test_a_refused_variation_that_holds_on_another_release_counts_as_wrong():
+    only_here, everywhere = (Finding("input", "dot", "It does not compile.", variation=one) for one in ("D=8", "D=3"))
+    old = column("3.4.0", result("a", varied=Varied(refused=2, not_compiled=(only_here, everywhere))))
+    new = column("3.5.0", result("a", varied=Varied(held=("D=8",), refused=1, not_compiled=(everywhere,))))
+    marked = verdicts.all_marked([old, new])
+    assert [one.results[0].findings for one in marked] == [(only_here,), ()]
+    assert "Tried 4 variations: 1 held, 1 went wrong, 2 were refused" in variations.extent(marked)
+    assert verdicts.all_marked(marked) == marked

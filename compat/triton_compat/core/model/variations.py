@@ -40,12 +40,14 @@ def contrasted(columns: Sequence[Column]) -> list[Column]:
     }
 
     def with_findings(result: Result) -> Result:
-        if not (result.varied and result.varied.not_compiled):
+        varied = result.varied
+        if not (varied and varied.not_compiled):
             return result
         has = {finding.variation for finding in result.findings}
-        new = [one for one in result.varied.not_compiled if one.variation not in has]
+        new = [one for one in varied.not_compiled if one.variation not in has]
         found = [one for one in new if (result.suite, result.test, one.variation) in holding]
-        return replace(result, findings=(*result.findings, *found))
+        recounted = replace(varied, wrong=varied.wrong + len(found), refused=varied.refused - len(found))
+        return replace(result, findings=(*result.findings, *found), varied=recounted)
 
     if not holding:
         return list(columns)
