@@ -51,6 +51,8 @@ def _about(
 def main() -> None:
     # By default, the collector would keep going through the many objects of a large run.
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    # At exit it would also go through all that the imports made, which is an eighth of a short command's time.
+    gc.freeze()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     try:
