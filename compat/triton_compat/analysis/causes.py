@@ -79,9 +79,10 @@ class Cause:
         return _shared_remedies(self.findings)
 
     def remedies_of(self, build: str) -> tuple[Remedy, ...]:
-        """Returns the further ones that hold for one of its `builds`."""
+        """Returns what avoids one of its `builds`, without the `remedies` that avoid them all."""
         own = [finding for finding in self.findings if first_line(finding.message) == build]
-        return tuple(remedy for remedy in _shared_remedies(own) if remedy not in self.remedies)
+        for_all_builds = self.remedies
+        return tuple(remedy for remedy in _shared_remedies(own) if remedy not in for_all_builds)
 
     @property
     def blame(self) -> str:
